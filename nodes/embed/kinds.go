@@ -1,0 +1,8 @@
+// Package embed turns texts into vectors.
+package embed
+
+import "colieeflow/engine"
+
+// Kinds lists the family's node kinds.
+var Kinds = []engine.Kind{
+}

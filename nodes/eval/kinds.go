@@ -1,0 +1,8 @@
+// Package eval scores predictions against labels.
+package eval
+
+import "colieeflow/engine"
+
+// Kinds lists the family's node kinds.
+var Kinds = []engine.Kind{
+}

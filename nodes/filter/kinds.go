@@ -1,0 +1,8 @@
+// Package filter rules candidates out before retrieval.
+package filter
+
+import "colieeflow/engine"
+
+// Kinds lists the family's node kinds.
+var Kinds = []engine.Kind{
+}

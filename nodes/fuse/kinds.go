@@ -1,0 +1,8 @@
+// Package fuse combines rankings.
+package fuse
+
+import "colieeflow/engine"
+
+// Kinds lists the family's node kinds.
+var Kinds = []engine.Kind{
+}

@@ -1,0 +1,8 @@
+// Package learn fits models and applies them.
+package learn
+
+import "colieeflow/engine"
+
+// Kinds lists the family's node kinds.
+var Kinds = []engine.Kind{
+}

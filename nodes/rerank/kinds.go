@@ -1,0 +1,8 @@
+// Package rerank rescores the candidates of a ranking.
+package rerank
+
+import "colieeflow/engine"
+
+// Kinds lists the family's node kinds.
+var Kinds = []engine.Kind{
+}

@@ -1,0 +1,8 @@
+// Package retrieve ranks a whole collection for each query.
+package retrieve
+
+import "colieeflow/engine"
+
+// Kinds lists the family's node kinds.
+var Kinds = []engine.Kind{
+}
