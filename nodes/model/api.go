@@ -72,6 +72,8 @@ type Prompt struct {
 	ID              string
 	Messages        []Message
 	Sample, Attempt int
+	// Choices lists the ways in which a reply may end. It is sent only where the role sets constrain.
+	Choices []string
 }
 
 // ChatOptions are a node's settings for Chat and Ask.

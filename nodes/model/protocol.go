@@ -9,7 +9,7 @@ import "encoding/json"
 //	op      options         item                result
 //	embed   none            {text}              {vector}: numbers, or base64 of little-endian float32
 //	score   scoreOptions    {query, document}   {score}
-//	chat    chatOptions     {messages, seed}    {text, reasoning, finish: "stop" or "length"}
+//	chat    chatOptions     {messages, seed, choices}  {text, reasoning, finish: "stop" or "length"}
 //	fetch   none            {}                  {}, once the model's files are on this machine
 //
 // Nodes define further operations through Call and Train. Any result may add

@@ -81,6 +81,9 @@ type Role struct {
 	Probe bool `param:"probe,nokey"`
 
 	Sampling
+	// Constrain makes a local model end each reply with the likeliest of the
+	// answers that the node allows. It is for models too small to follow a format.
+	Constrain bool `param:"constrain"`
 	// AnswerInReasoning reads the answer from the reasoning field when a server leaves the content empty.
 	AnswerInReasoning bool `param:"answer_in_reasoning"`
 
@@ -151,6 +154,7 @@ func (r *Role) Check() error {
 	only(len(r.Start.Argv) > 0, "start", OpenAI)
 	only(len(r.Command.Argv) > 0, "command", Command)
 	only(r.Python != "", "python", Local)
+	fault(r.Constrain && r.Backend == OpenAI, "constrain is not a setting of the openai backend")
 	fault(r.Backend != Command && r.Name == "", "the %s backend needs a name", r.Backend)
 	fault(r.Backend == Command && len(r.Command.Argv) == 0, "the command backend needs a command")
 	if r.Backend == OpenAI {
