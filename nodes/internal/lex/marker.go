@@ -1,0 +1,39 @@
+package lex
+
+import "strings"
+
+const (
+	markerEnd      = "_SUPPRESSED"
+	shortestMarker = len("DATE" + markerEnd)
+)
+
+// isMarker reports whether a word in lower case stands for removed text.
+func isMarker(word string) bool {
+	switch word {
+	case "fragment_suppressed", "reference_suppressed", "citation_suppressed", "date_suppressed":
+		return true
+	}
+	return false
+}
+
+// A Span is a range of bytes in a text.
+type Span struct{ Start, End int }
+
+// Citations finds the markers that stand for removed citations, without the
+// brackets that they may have.
+func Citations(text string) []Span {
+	var spans []Span
+	for at := 0; ; {
+		i := strings.Index(text[at:], markerEnd)
+		if i < 0 {
+			return spans
+		}
+		i += at
+		at = i + len(markerEnd)
+		for _, kind := range [...]string{"FRAGMENT", "REFERENCE", "CITATION"} {
+			if strings.HasSuffix(text[:i], kind) {
+				spans = append(spans, Span{i - len(kind), at})
+			}
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package lex
+
+import (
+	"context"
+	"slices"
+
+	"colieeflow/nodes/internal/par"
+)
+
+// A Vocab numbers terms from 0, in the order in which they are added.
+type Vocab struct {
+	ids Table[uint32]
+}
+
+// Len returns the number of terms.
+func (v *Vocab) Len() int { return v.ids.Len() }
+
+// Add returns a term's number, and gives it one if it has none.
+func (v *Vocab) Add(term uint64) uint32 {
+	id, added := v.ids.Add(term)
+	if added {
+		*id = uint32(v.ids.Len() - 1)
+	}
+	return *id
+}
+
+// Find returns a term's number.
+func (v *Vocab) Find(term uint64) (uint32, bool) { return v.ids.Get(term) }
+
+// AppendKnown appends the numbers of those terms that have one.
+func (v *Vocab) AppendKnown(ids []uint32, terms []uint64) []uint32 {
+	for _, term := range terms {
+		if id, ok := v.ids.Get(term); ok {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// Learn adds the terms of n texts, and returns each text's terms as numbers.
+func (v *Vocab) Learn(ctx context.Context, opt Options, n int, text func(i int) string) ([][]uint32, error) {
+	// Numbering is serial, so that it does not depend on the cores. Batches keep
+	// few hashes in memory, and let the terms that are known be found in parallel.
+	const batch, unknown = 128, ^uint32(0)
+	ids, fresh := make([][]uint32, n), make([][]uint64, batch)
+	scanners := make(chan *Scanner, batch)
+	for from := 0; from < n; from += batch {
+		size := min(batch, n-from)
+		err := par.For(ctx, size, func(i int) error {
+			var s *Scanner
+			select {
+			case s = <-scanners:
+			default:
+				s = opt.Scanner()
+			}
+			terms := s.Terms(text(from + i))
+			row, unseen := make([]uint32, len(terms)), fresh[i][:0]
+			for j, term := range terms {
+				id, ok := v.ids.Get(term)
+				if !ok {
+					id, unseen = unknown, append(unseen, term)
+				}
+				row[j] = id
+			}
+			ids[from+i], fresh[i] = row, unseen
+			scanners <- s
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		for i := range size {
+			row := ids[from+i]
+			for _, term := range fresh[i] {
+				row = row[slices.Index(row, unknown):]
+				row[0] = v.Add(term)
+			}
+		}
+	}
+	return ids, nil
+}
+
+// A Count is how often a term occurs in a text.
+type Count struct {
+	ID uint32
+	N  float32
+}
+
+// A Counter turns texts into bags of terms. It serves one goroutine.
+type Counter struct {
+	seen  []uint32
+	order []uint32
+}
+
+// NewCounter returns a Counter for term numbers below size.
+func NewCounter(size int) *Counter { return &Counter{seen: make([]uint32, size)} }
+
+// Count returns a new slice of the distinct terms, in order of first occurrence.
+func (c *Counter) Count(ids []uint32) []Count {
+	c.order = slices.Grow(c.order[:0], len(ids))
+	order, n := c.order[:len(ids)], 0
+	for _, id := range ids {
+		order[n] = id
+		before := c.seen[id]
+		c.seen[id] = before + 1
+		if before == 0 {
+			n++
+		}
+	}
+	bag := make([]Count, n)
+	for i, id := range order[:n] {
+		bag[i] = Count{id, float32(c.seen[id])}
+		c.seen[id] = 0
+	}
+	return bag
+}
