@@ -1,0 +1,164 @@
+// Package cache keeps step outputs and model answers in a folder that several
+// processes may use at once. It deals in bytes only.
+//
+//	FORMAT       the format number
+//	steps.db     step records, small values and the digests of input files
+//	values/      large values, named by SHA-256
+//	answers.db   model answers
+//	answers/     large model answers, such as weights, named by SHA-256
+//	scratch/     checkpoints and other work in progress
+//	locks/ tmp/  empty when nothing runs
+package cache
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/gofrs/flock"
+)
+
+// Format numbers the layout and the encodings of a cache folder.
+const Format = 1
+
+// ErrDamaged marks stored bytes that are missing or are not what was written.
+var ErrDamaged = errors.New("damaged")
+
+// A Digest is a SHA-256.
+type Digest [sha256.Size]byte
+
+func (d Digest) String() string { return hex.EncodeToString(d[:]) }
+
+// Sum returns the digest of the parts, joined.
+func Sum(parts ...[]byte) Digest {
+	h := sha256.New()
+	for _, p := range parts {
+		h.Write(p)
+	}
+	return Digest(h.Sum(nil))
+}
+
+// Options adjusts a Store. The zero value is right for normal use.
+type Options struct {
+	// Notify tells the user of a long wait or of damage that was worked around.
+	Notify func(message string)
+	// Alone waits until no other process uses the cache and keeps them out.
+	Alone bool
+	// Fault, for tests, is called before each write and fails it with its error.
+	Fault func() error
+	// HashBits, for tests, shortens the hash that locates a record.
+	HashBits int
+}
+
+// A Store is an open cache folder. It is safe for concurrent use.
+type Store struct {
+	dir            string
+	opts           Options
+	use            *flock.Flock
+	steps, answers *database
+}
+
+// Open opens the cache in dir, making it if need be.
+func Open(ctx context.Context, dir string, opts Options) (*Store, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Notify == nil {
+		opts.Notify = func(string) {}
+	}
+	if opts.Fault == nil {
+		opts.Fault = func() error { return nil }
+	}
+	s := &Store{dir: dir, opts: opts, use: flock.New(filepath.Join(dir, "locks", "use"))}
+	s.steps = &database{store: s, name: "steps.db",
+		remedy: "delete that file: it holds no model answers, and its steps will run again"}
+	s.answers = &database{store: s, name: "answers.db",
+		remedy: "it holds the model answers, so restore it from a backup, or move it away to ask the models again"}
+	if err := s.checkFormat(); err != nil {
+		return nil, err
+	}
+	try, holder := s.use.TryRLock, "a prune of the cache"
+	if opts.Alone {
+		try, holder = s.use.TryLock, "the other commands that use the cache"
+	}
+	if err := s.await(ctx, try, holder); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Store) checkFormat() error {
+	file := s.path("FORMAT")
+	text, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s.create()
+	}
+	if err != nil {
+		return err
+	}
+	switch format, err := strconv.Atoi(strings.TrimSpace(string(text))); {
+	case err != nil || format < 1:
+		return fmt.Errorf("%s is %w: it should hold the cache's format number", file, ErrDamaged)
+	case format > Format:
+		return fmt.Errorf("the cache %s has format %d, and this colieeflow reads formats up to %d: upgrade it, or name another cache",
+			s.dir, format, Format)
+	}
+	return s.makeFolders()
+}
+
+// create starts a cache. It refuses a folder with other content, because
+// pruning deletes files.
+func (s *Store) create() error {
+	entries, err := os.ReadDir(s.dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	_, err = os.Stat(s.path("locks"))
+	for _, e := range entries {
+		if name := e.Name(); err != nil && !strings.HasPrefix(name, ".") && name != "lost+found" {
+			return fmt.Errorf("%s is not a cache and is not empty (it holds %s): name a new folder", s.dir, name)
+		}
+	}
+	if err := s.makeFolders(); err != nil {
+		return err
+	}
+	temp, err := s.writeTemp(strings.NewReader(strconv.Itoa(Format) + "\n"))
+	if err != nil {
+		return err
+	}
+	return s.install(temp, s.path("FORMAT"))
+}
+
+func (s *Store) makeFolders() error {
+	return errors.Join(os.MkdirAll(s.path("locks"), 0o777), os.MkdirAll(s.path("tmp"), 0o777))
+}
+
+// Close commits what is pending and lets go of the folder.
+func (s *Store) Close() error {
+	return errors.Join(s.steps.close(), s.answers.close(), s.use.Unlock())
+}
+
+// Dir returns the cache's folder, as an absolute path.
+func (s *Store) Dir() string { return s.dir }
+
+// Scratch returns a folder that outlives the process, for work that resumes.
+func (s *Store) Scratch(name string) (string, error) {
+	dir := s.path("scratch", name)
+	return dir, os.MkdirAll(dir, 0o777)
+}
+
+// TempDir makes a folder for the caller to remove. If the process is killed
+// first, pruning removes it.
+func (s *Store) TempDir() (string, error) { return os.MkdirTemp(s.path("tmp"), "") }
+
+func (s *Store) path(elems ...string) string {
+	return filepath.Join(s.dir, filepath.Join(elems...))
+}
