@@ -1,0 +1,18 @@
+package mat
+
+import "golang.org/x/sys/cpu"
+
+// supported lists the kernels that this CPU can run, fastest first.
+func supported() []kernels {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+		return nil
+	}
+	avx2 := kernels{name: "AVX2", tile: tileAVX2, dot: dotAVX2, axpy: axpyAVX2, gate: gateAVX2}
+	if !cpu.X86.HasAVX512F {
+		return []kernels{avx2}
+	}
+	// The loops over vectors wait for memory, so wider registers would not help them.
+	avx512 := avx2
+	avx512.name, avx512.wideTile = "AVX-512", tileAVX512
+	return []kernels{avx512, avx2}
+}

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package mat
+
+func supported() []kernels { return nil }

@@ -1,0 +1,105 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+func length(name string) Register { return Load(Param(name).Len(), GP64()) }
+
+func dot() {
+	function("dotAVX2", "func(x, y []float32) float32")
+	x, y, n := base("x"), base("y"), length("x")
+	sums := []VecVirtual{YMM(), YMM(), YMM(), YMM()}
+	for _, sum := range sums {
+		VXORPS(sum, sum, sum)
+	}
+	repeat(n, 32, func() {
+		for i, sum := range sums {
+			v := YMM()
+			VMOVUPS(Mem{Base: x, Disp: 32 * i}, v)
+			VMULPS(Mem{Base: y, Disp: 32 * i}, v, v)
+			VADDPS(v, sum, sum)
+		}
+		advance(128, x, y)
+	})
+	VADDPS(sums[2], sums[0], sums[0])
+	VADDPS(sums[3], sums[1], sums[1])
+	VADDPS(sums[1], sums[0], sums[0])
+	total, v := sums[0].AsX(), XMM()
+	VEXTRACTF128(U8(1), sums[0], v)
+	VADDPS(v, total, total)
+	VMOVHLPS(total, total, v)
+	VADDPS(v, total, total)
+	VMOVSHDUP(total, v)
+	VADDSS(v, total, total)
+	repeat(n, 1, func() {
+		VMOVSS(Mem{Base: x}, v)
+		VMULSS(Mem{Base: y}, v, v)
+		VADDSS(v, total, total)
+		advance(4, x, y)
+	})
+	VZEROUPPER()
+	Store(total, ReturnIndex(0))
+	RET()
+}
+
+// A lanes is a way to take elements from slices: eight at a time, or one.
+type lanes struct {
+	move func(...Op)
+	// of picks the part of a register that is in use.
+	of func(VecVirtual) Register
+}
+
+func (l lanes) load(p Register) Register {
+	v := l.of(YMM())
+	l.move(Mem{Base: p}, v)
+	return v
+}
+
+func (l lanes) store(v, p Register) { l.move(v, Mem{Base: p}) }
+
+// elementwise runs body along n elements of each slice.
+func elementwise(n Register, slices []Register, body func(l lanes)) {
+	repeat(n, 8, func() {
+		body(lanes{VMOVUPS, VecVirtual.AsY})
+		advance(32, slices...)
+	})
+	repeat(n, 1, func() {
+		body(lanes{VMOVSS, VecVirtual.AsX})
+		advance(4, slices...)
+	})
+	finish()
+}
+
+func broadcast(name string) VecVirtual {
+	v := YMM()
+	Load(Param(name), v.AsX())
+	VBROADCASTSS(v.AsX(), v)
+	return v
+}
+
+func axpy() {
+	function("axpyAVX2", "func(a float32, x, y []float32)")
+	a, x, y := broadcast("a"), base("x"), base("y")
+	elementwise(length("x"), []Register{x, y}, func(l lanes) {
+		v := l.load(x)
+		VMULPS(l.of(a), v, v)
+		VADDPS(l.load(y), v, v)
+		l.store(v, y)
+	})
+}
+
+func gate() {
+	function("gateAVX2", "func(x, by []float32)")
+	x, by, zeros := base("x"), base("by"), YMM()
+	VXORPS(zeros, zeros, zeros)
+	elementwise(length("x"), []Register{x, by}, func(l lanes) {
+		const greater = 0x1e
+		v := l.load(by)
+		VCMPPS(U8(greater), l.of(zeros), v, v)
+		VANDPS(l.load(x), v, v)
+		l.store(v, x)
+	})
+}

@@ -1,0 +1,58 @@
+package mat
+
+import (
+	"math/rand/v2"
+	"slices"
+	"sync"
+)
+
+//go:generate go run -C gen . -out ../kernels_amd64.s -stubs ../stubs_amd64.go -pkg mat
+
+// A tileFunc adds a·b to c, where a is rows × depth and b is one tile wide.
+// Strides count elements, and neither rows nor depth is 0.
+type tileFunc func(rows, depth int, a *float32, down, across int, b *float32, bDown int, c *float32, cDown int)
+
+// kernels is the inner loops for one instruction set.
+type kernels struct {
+	name           string
+	tile, wideTile tileFunc // wideTile may be nil
+	dot            func(x, y []float32) float32
+	axpy           func(a float32, x, y []float32)
+	gate           func(x, by []float32)
+}
+
+// active returns the fastest kernels that this CPU has and that pass a trial
+// against the portable ones: no one machine can test every instruction set.
+var active = sync.OnceValue(func() *kernels { return choose(supported()) })
+
+func choose(offered []kernels) *kernels {
+	for _, ks := range offered {
+		if slices.Equal(ks.trial(), portable.trial()) {
+			return &ks
+		}
+	}
+	return &portable
+}
+
+// Path names the instruction set in use.
+func Path() string { return active().name }
+
+// trial runs each kernel through all of its branches, and returns the results.
+func (ks *kernels) trial() []float32 {
+	const rows, depth, cols = 14, 9, wide + narrow + 3
+	rng := rand.New(rand.NewPCG(1, 2))
+	random := func(n int) []float32 {
+		x := make([]float32, n)
+		for i := range x {
+			x[i] = rng.Float32() - 0.5
+		}
+		return x
+	}
+	c, a, b := Of(rows, cols, random(rows*cols)), random(rows*depth), Of(depth, cols, random(depth*cols))
+	ks.mulAdd(c, Of(rows, depth, a), b)
+	ks.mulAdd(c, Of(depth, rows, a).T(), b)
+	x, y := random(107), random(107)
+	ks.axpy(ks.dot(x, y), x, y)
+	ks.gate(x, y)
+	return slices.Concat(c.Data, x, y)
+}
