@@ -1,6 +1,6 @@
 // Package lex turns text into terms. A term is a 64-bit hash, so no vocabulary
 // is built and no string is allocated; among ten million distinct terms, the
-// chance that any two collide is 3 in a million.
+// chance that any two collide is 5 in a million.
 package lex
 
 import (
