@@ -5,4 +5,7 @@ import "colieeflow/engine"
 
 // Kinds lists the family's node kinds.
 var Kinds = []engine.Kind{
+	engine.Define("features.rankings", Rankings{Group: "score"}),
+	engine.Define("features.join", Join{}),
+	engine.Define("features.queries", Queries{Top: 10}),
 }

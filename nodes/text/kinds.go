@@ -5,4 +5,6 @@ import "colieeflow/engine"
 
 // Kinds lists the family's node kinds.
 var Kinds = []engine.Kind{
+	engine.Define("text.chunks", Chunks{Words: 256}),
+	engine.Define("text.windows", Windows{Before: 60, After: 100, Merge: 3}),
 }
