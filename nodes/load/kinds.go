@@ -5,4 +5,9 @@ import "colieeflow/engine"
 
 // Kinds lists the family's node kinds.
 var Kinds = []engine.Kind{
+	engine.Define("load.docs", Docs{LatestYear: 2026}),
+	engine.Define("load.queries", Queries{}),
+	engine.Define("load.labels", Labels{}),
+	engine.Define("load.qrels", Qrels{}),
+	engine.Define("load.run", Run{}),
 }
