@@ -1,0 +1,68 @@
+package llm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	listLabel = regexp.MustCompile(`<(?:articles|paragraphs|documents)>([^<]*)|` +
+		`(?:^|[\n.。,{>])[ \t-]*(?:(?:relevant|selected|needed) |関連|必要な|根拠)?(?:articles?|paragraphs?|documents?|条文)[ \t]*:+` +
+		`[ \t]*((?:\n[ \t]*- .*)+|\n?.*)`)
+	listEnd   = regexp.MustCompile(`[}<]|(?:final )?answer *:|(?:最終)?(?:回答|答え) *:`)
+	listBreak = regexp.MustCompile(`(?:[,、;・\n]|\band\b|及び|および)+`)
+	listWord  = regexp.MustCompile(`^(?:- |articles? |art\. ?|paragraphs? |documents? )+`)
+	jaArticle = regexp.MustCompile(`^第?(\d+)条((?:の\d+)*)$`)
+)
+
+// chosen reads the list of documents in a visible text, and returns them in the
+// order in which they were offered. A list that names any other is not read.
+func chosen(text string, offered []string) ([]string, error) {
+	lists := listLabel.FindAllStringSubmatch(text, -1)
+	if lists == nil {
+		return nil, errors.New(`it holds no list such as "Articles: 1, 2"`)
+	}
+	last := lists[len(lists)-1]
+	list := listEnd.Split(cmp.Or(last[1], last[2]), 2)[0]
+	names := make([]string, len(offered))
+	for i, id := range offered {
+		names[i] = plain(id)
+	}
+	picked := make([]bool, len(offered))
+	for _, name := range listBreak.Split(list, -1) {
+		if name = strings.Trim(name, " \t.。"); name == "" {
+			continue
+		}
+		at := slices.Index(names, name)
+		if at < 0 {
+			at = slices.Index(names, bareID(name))
+		}
+		if at < 0 {
+			return nil, fmt.Errorf("it names %q, which the prompt did not offer", name)
+		}
+		picked[at] = true
+	}
+	var ids []string
+	for i, ok := range picked {
+		if ok {
+			ids = append(ids, offered[i])
+		}
+	}
+	if ids == nil {
+		return nil, errors.New("its list is empty")
+	}
+	return ids, nil
+}
+
+// bareID turns "article 9-2" and 第9条の2 into 9-2.
+func bareID(name string) string {
+	name = listWord.ReplaceAllString(name, "")
+	if m := jaArticle.FindStringSubmatch(name); m != nil {
+		return m[1] + strings.ReplaceAll(m[2], "の", "-")
+	}
+	return name
+}
