@@ -10,4 +10,7 @@ var Kinds = []engine.Kind{
 	engine.Define("load.labels", Labels{}),
 	engine.Define("load.qrels", Qrels{}),
 	engine.Define("load.run", Run{}),
+	engine.Define("load.fragments", Fragments{Group: "base_case"}),
+	engine.Define("load.paragraphs", Paragraphs{}),
+	engine.Define("load.paragraph_labels", ParagraphLabels{}),
 }

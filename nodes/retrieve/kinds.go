@@ -6,4 +6,5 @@ import "colieeflow/engine"
 // Kinds lists the family's node kinds.
 var Kinds = []engine.Kind{
 	engine.Define("retrieve.bm25", bm25Defaults),
+	engine.Define("retrieve.own", Own{}),
 }

@@ -1,0 +1,96 @@
+package load
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"colieeflow/engine"
+	"colieeflow/nodes/internal/par"
+	"colieeflow/nodes/internal/textfile"
+	"colieeflow/nodes/ir"
+)
+
+// Paragraphs reads the candidates of Task 2: the files in each case's folder
+// "paragraphs". Their names repeat between cases, so 002.txt of case 001 gets
+// the id 001/002.
+type Paragraphs struct {
+	// Dir holds a folder for each case.
+	Dir engine.Path `param:"dir,required"`
+}
+
+// Run implements engine.Node.
+func (n Paragraphs) Run(ctx context.Context) (ir.Docs, error) {
+	cases, err := listEntailmentCases(ctx, string(n.Dir))
+	if err != nil {
+		return ir.Docs{}, err
+	}
+	var (
+		items        []ir.Doc
+		paths, empty []string
+	)
+	for _, c := range cases {
+		for _, p := range c.paragraphs {
+			items, paths = append(items, ir.Doc{ID: c.id + "/" + p.ID}), append(paths, p.Path)
+		}
+	}
+	texts, err := textfile.ReadAll(ctx, string(n.Dir), paths)
+	for i, text := range texts {
+		if items[i].Text = strings.TrimSpace(text); items[i].Text == "" {
+			empty = append(empty, items[i].ID)
+		}
+	}
+	if len(empty) > 0 {
+		engine.Notef(ctx, "these paragraphs are empty: %s", textfile.Some(empty))
+	}
+	return ir.NewDocs(items), err
+}
+
+// An entailmentCase is one folder of Task 2. Its base is "" if it has no base_case.txt.
+type entailmentCase struct {
+	id, fragment, base string
+	paragraphs         []textfile.Entry
+}
+
+func (c entailmentCase) paragraphPaths() []string {
+	paths := make([]string, len(c.paragraphs))
+	for i, p := range c.paragraphs {
+		paths[i] = p.Path
+	}
+	return paths
+}
+
+func listEntailmentCases(ctx context.Context, dir string) ([]entailmentCase, error) {
+	folders, err := textfile.Folders(dir)
+	if err != nil {
+		return nil, err
+	}
+	cases := make([]entailmentCase, len(folders))
+	return cases, par.For(ctx, len(folders), func(i int) (err error) {
+		folder := folders[i].Path
+		// A folder without files or without folders is explained below.
+		files, _ := textfile.Files(folder, ".txt")
+		inner, _ := textfile.Folders(folder)
+		c := entailmentCase{id: textfile.ID(folders[i].ID), fragment: pathNamed(files, "entailed_fragment"), base: pathNamed(files, "base_case")}
+		paragraphs := pathNamed(inner, "paragraphs")
+		switch {
+		case c.fragment == "" && paragraphs == "":
+			return engine.BadInput(folder, 0, "this is no case: each folder in %s needs entailed_fragment.txt and a folder called paragraphs", filepath.Base(dir))
+		case c.fragment == "":
+			return engine.BadInput(folder, 0, "the case has no entailed_fragment.txt")
+		case paragraphs == "":
+			return engine.BadInput(folder, 0, "the case has no folder called paragraphs")
+		}
+		c.paragraphs, err = textfile.Files(paragraphs, ".txt")
+		cases[i] = c
+		return err
+	})
+}
+
+func pathNamed(entries []textfile.Entry, name string) string {
+	if i := slices.IndexFunc(entries, func(e textfile.Entry) bool { return strings.EqualFold(e.ID, name) }); i >= 0 {
+		return entries[i].Path
+	}
+	return ""
+}
