@@ -13,4 +13,9 @@ var Kinds = []engine.Kind{
 	engine.Define("load.fragments", Fragments{Group: "base_case"}),
 	engine.Define("load.paragraphs", Paragraphs{}),
 	engine.Define("load.paragraph_labels", ParagraphLabels{}),
+	engine.Define("load.questions", Questions{Riteval: anyRiteval, Related: "question"}),
+	engine.Define("load.given_articles", GivenArticles{Riteval: anyRiteval}),
+	engine.Define("load.gold_articles", GoldArticles{Riteval: anyRiteval, Unknown: "error"}),
+	engine.Define("load.gold_answers", GoldAnswers{Riteval: anyRiteval}),
+	engine.Define("load.civil_code", CivilCode{}),
 }
