@@ -5,4 +5,6 @@ import "colieeflow/engine"
 
 // Kinds lists the family's node kinds.
 var Kinds = []engine.Kind{
+	engine.Define("embed.fit_lsa", fitLSADefaults),
+	engine.Define("embed.lsa", LSA{}),
 }

@@ -35,14 +35,6 @@ func Defaults() Settings {
 	return Settings{Options: lex.Options{Ngrams: []int{1}}, K1: 1.2, B: 0.75, Repeats: "all", Score: "auto"}
 }
 
-// Check implements engine.Checker.
-func (s Settings) Check() error {
-	if len(s.Ngrams) == 0 || slices.Min(s.Ngrams) < 1 {
-		return errors.New("ngrams needs one or more lengths from 1 up, such as [1, 2]")
-	}
-	return nil
-}
-
 // Rank returns each query's k best documents among its candidates, or among all
 // when pool is nil. A document in pieces scores as its best piece.
 func (s Settings) Rank(ctx context.Context, queries, docs ir.Docs, pool ir.Candidates, k int) (ir.Ranking, error) {

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"colieeflow/nodes/internal/lex"
-	"colieeflow/nodes/internal/par"
 	"colieeflow/nodes/ir"
 )
 
@@ -29,20 +28,10 @@ func IDF(df, docs int) float32 {
 }
 
 func (s Settings) index(ctx context.Context, vocab *lex.Vocab, pieces []ir.Doc) (*index, error) {
-	type scratch struct {
-		*lex.Scanner
-		*lex.Counter
-		ids []uint32
-	}
 	bags, lengths := make([][]lex.Count, len(pieces)), make([]int, len(pieces))
-	err := par.With(ctx, len(pieces),
-		func() *scratch { return &scratch{Scanner: s.Scanner(), Counter: lex.NewCounter(vocab.Len())} },
-		func(w *scratch, i int) error {
-			terms := w.Terms(pieces[i].Text)
-			w.ids = vocab.AppendKnown(w.ids[:0], terms)
-			bags[i], lengths[i] = w.Count(w.ids), len(terms)
-			return nil
-		})
+	err := vocab.Bags(ctx, s.Options, len(pieces), func(i int) string { return pieces[i].Text }, func(i int, bag []lex.Count, length int) {
+		bags[i], lengths[i] = bag, length
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,9 @@ package lex
 
 import (
 	"encoding/binary"
+	"errors"
 	"math/bits"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,6 +31,14 @@ type Options struct {
 	Stem bool `param:"stem"`
 	// Stop drops English function words before the n-grams are formed.
 	Stop bool `param:"stop"`
+}
+
+// Check implements engine.Checker.
+func (o Options) Check() error {
+	if len(o.Ngrams) == 0 || slices.Min(o.Ngrams) < 1 {
+		return errors.New("ngrams needs one or more lengths from 1 up, such as [1, 2]")
+	}
+	return nil
 }
 
 // A Scanner splits texts. It serves one goroutine, and each result is valid

@@ -2,6 +2,7 @@ package lex
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"colieeflow/nodes/internal/par"
@@ -27,14 +28,36 @@ func (v *Vocab) Add(term uint64) uint32 {
 // Find returns a term's number.
 func (v *Vocab) Find(term uint64) (uint32, bool) { return v.ids.Get(term) }
 
-// AppendKnown appends the numbers of those terms that have one.
-func (v *Vocab) AppendKnown(ids []uint32, terms []uint64) []uint32 {
-	for _, term := range terms {
-		if id, ok := v.ids.Get(term); ok {
-			ids = append(ids, id)
+// Terms returns the terms in the order of their numbers.
+func (v *Vocab) Terms() []uint64 {
+	terms := make([]uint64, v.Len())
+	for _, s := range v.ids.slots {
+		if s.term != 0 {
+			terms[s.value] = s.term
 		}
 	}
-	return ids
+	return terms
+}
+
+// Bags reads n texts on all cores. It hands use each one's known terms, and its
+// length in terms, known or not.
+func (v *Vocab) Bags(ctx context.Context, opt Options, n int, text func(i int) string, use func(i int, bag []Count, length int)) error {
+	type scratch struct {
+		*Scanner
+		*Counter
+		ids []uint32
+	}
+	return par.With(ctx, n, func() *scratch { return &scratch{Scanner: opt.Scanner(), Counter: NewCounter(v.Len())} }, func(w *scratch, i int) error {
+		terms, ids := w.Terms(text(i)), w.ids[:0]
+		for _, term := range terms {
+			if id, ok := v.ids.Get(term); ok {
+				ids = append(ids, id)
+			}
+		}
+		w.ids = ids
+		use(i, w.Count(ids), len(terms))
+		return nil
+	})
 }
 
 // Learn adds the terms of n texts, and returns each text's terms as numbers.
@@ -84,6 +107,14 @@ func (v *Vocab) Learn(ctx context.Context, opt Options, n int, text func(i int) 
 type Count struct {
 	ID uint32
 	N  float32
+}
+
+// Sublinear is 1 + log(n), the weight of a term that a text has n times.
+func Sublinear(n float32) float32 {
+	if n == 1 {
+		return 1
+	}
+	return float32(1 + math.Log(float64(n)))
 }
 
 // A Counter turns texts into bags of terms. It serves one goroutine.
