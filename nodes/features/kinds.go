@@ -8,4 +8,5 @@ var Kinds = []engine.Kind{
 	engine.Define("features.rankings", Rankings{Group: "score"}),
 	engine.Define("features.join", Join{}),
 	engine.Define("features.queries", Queries{Top: 10}),
+	engine.Define("features.paragraphs", Paragraphs{}),
 }

@@ -5,4 +5,6 @@ import "colieeflow/engine"
 
 // Kinds lists the family's node kinds.
 var Kinds = []engine.Kind{
+	engine.Define("learn.fit_precedents", FitPrecedents{}),
+	engine.Define("learn.precedents", Precedents{Power: 4}),
 }

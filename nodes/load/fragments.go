@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -14,11 +15,15 @@ import (
 // Fragments reads the queries of Task 2: each case's entailed_fragment.txt,
 // under the name of the case's folder.
 type Fragments struct {
+	// Docs comes from load.paragraphs.
+	Docs ir.Docs `in:"docs"`
+
 	// Dir holds a folder for each case.
 	Dir engine.Path `param:"dir,required"`
-	// Group says which cases share a fold: those with the same base_case.txt,
-	// or those with the same paragraphs.
-	Group string `param:"group" enum:"base_case,paragraphs"`
+	// Group says which cases share a fold. With source, they are those linked by
+	// the same paragraphs or the same base_case.txt, unless that file only
+	// repeats the fragment. With fragment, they are those with the same fragment.
+	Group string `param:"group" enum:"source,fragment"`
 }
 
 // Run implements engine.Node.
@@ -27,31 +32,67 @@ func (n Fragments) Run(ctx context.Context) (ir.Docs, error) {
 	if err != nil {
 		return ir.Docs{}, err
 	}
-	// Each case's fragment comes first, and then the files that make its group.
 	var paths []string
-	starts := make([]int, len(cases)+1)
-	for i, c := range cases {
-		paths = append(paths, c.fragment)
-		if n.Group == "paragraphs" {
-			paths = append(paths, c.paragraphPaths()...)
-		} else if c.base != "" {
-			paths = append(paths, c.base)
-		}
-		starts[i+1] = len(paths)
+	for _, c := range cases {
+		// A missing base case is like one that repeats the fragment.
+		paths = append(paths, c.fragment, cmp.Or(c.base, c.fragment))
 	}
 	texts, err := textfile.ReadAll(ctx, string(n.Dir), paths)
 	if err != nil {
 		return ir.Docs{}, err
 	}
-	items := make([]ir.Doc, len(cases))
+	items, sets := make([]ir.Doc, len(cases)), linkedTexts{}
 	for i, c := range cases {
-		own := texts[starts[i]:starts[i+1]]
-		if items[i] = (ir.Doc{ID: c.id, Text: strings.TrimSpace(own[0])}); items[i].Text == "" {
+		items[i] = ir.Doc{ID: c.id, Text: strings.TrimSpace(texts[2*i]), Group: wordsDigest(texts[2*i])}
+		if items[i].Text == "" {
 			return ir.Docs{}, engine.BadInput(c.fragment, 0, "the file is empty")
 		}
-		if words := strings.Fields(strings.Join(own[1:], " ")); len(words) > 0 {
-			items[i].Group = fmt.Sprintf("%.12x", sha256.Sum256([]byte(strings.Join(words, " "))))
+		if n.Group == "fragment" {
+			continue
 		}
+		var paragraphs []string
+		for _, p := range n.Docs.Under(c.id) {
+			paragraphs = append(paragraphs, p.Text)
+		}
+		if paragraphs == nil {
+			return ir.Docs{}, fmt.Errorf("docs has no paragraphs of case %s: load both from one folder", c.id)
+		}
+		own := wordsDigest(paragraphs...)
+		if base := wordsDigest(texts[2*i+1]); base != items[i].Group && base != wordsDigest() {
+			sets.link(own, base)
+		}
+		items[i].Group = own
+	}
+	for i := range items {
+		items[i].Group = sets.least(items[i].Group)
 	}
 	return ir.NewDocs(items), nil
+}
+
+// wordsDigest identifies texts whatever their spacing.
+func wordsDigest(texts ...string) string {
+	var words []byte
+	for _, text := range texts {
+		for word := range strings.FieldsSeq(text) {
+			words = append(append(words, word...), ' ')
+		}
+	}
+	return fmt.Sprintf("%.12x", sha256.Sum256(words))
+}
+
+// linkedTexts maps a digest to a smaller one of the same set. A set is named by
+// its least digest, which depends on no file name.
+type linkedTexts map[string]string
+
+func (l linkedTexts) least(digest string) string {
+	for l[digest] != "" {
+		digest = l[digest]
+	}
+	return digest
+}
+
+func (l linkedTexts) link(a, b string) {
+	if a, b = l.least(a), l.least(b); a != b {
+		l[max(a, b)] = min(a, b)
+	}
 }

@@ -10,7 +10,7 @@ var Kinds = []engine.Kind{
 	engine.Define("load.labels", Labels{}),
 	engine.Define("load.qrels", Qrels{}),
 	engine.Define("load.run", Run{}),
-	engine.Define("load.fragments", Fragments{Group: "base_case"}),
+	engine.Define("load.fragments", Fragments{Group: "source"}),
 	engine.Define("load.paragraphs", Paragraphs{}),
 	engine.Define("load.paragraph_labels", ParagraphLabels{}),
 	engine.Define("load.questions", Questions{Riteval: anyRiteval, Related: "question"}),

@@ -31,7 +31,11 @@ func (n Paragraphs) Run(ctx context.Context) (ir.Docs, error) {
 		paths, empty []string
 	)
 	for _, c := range cases {
-		for _, p := range c.paragraphs {
+		files, err := textfile.Files(c.paragraphs, ".txt")
+		if err != nil {
+			return ir.Docs{}, err
+		}
+		for _, p := range files {
 			items, paths = append(items, ir.Doc{ID: c.id + "/" + p.ID}), append(paths, p.Path)
 		}
 	}
@@ -49,16 +53,7 @@ func (n Paragraphs) Run(ctx context.Context) (ir.Docs, error) {
 
 // An entailmentCase is one folder of Task 2. Its base is "" if it has no base_case.txt.
 type entailmentCase struct {
-	id, fragment, base string
-	paragraphs         []textfile.Entry
-}
-
-func (c entailmentCase) paragraphPaths() []string {
-	paths := make([]string, len(c.paragraphs))
-	for i, p := range c.paragraphs {
-		paths[i] = p.Path
-	}
-	return paths
+	id, fragment, base, paragraphs string
 }
 
 func listEntailmentCases(ctx context.Context, dir string) ([]entailmentCase, error) {
@@ -67,24 +62,23 @@ func listEntailmentCases(ctx context.Context, dir string) ([]entailmentCase, err
 		return nil, err
 	}
 	cases := make([]entailmentCase, len(folders))
-	return cases, par.For(ctx, len(folders), func(i int) (err error) {
+	return cases, par.For(ctx, len(folders), func(i int) error {
 		folder := folders[i].Path
 		// A folder without files or without folders is explained below.
 		files, _ := textfile.Files(folder, ".txt")
 		inner, _ := textfile.Folders(folder)
 		c := entailmentCase{id: textfile.ID(folders[i].ID), fragment: pathNamed(files, "entailed_fragment"), base: pathNamed(files, "base_case")}
-		paragraphs := pathNamed(inner, "paragraphs")
+		c.paragraphs = pathNamed(inner, "paragraphs")
 		switch {
-		case c.fragment == "" && paragraphs == "":
+		case c.fragment == "" && c.paragraphs == "":
 			return engine.BadInput(folder, 0, "this is no case: each folder in %s needs entailed_fragment.txt and a folder called paragraphs", filepath.Base(dir))
 		case c.fragment == "":
 			return engine.BadInput(folder, 0, "the case has no entailed_fragment.txt")
-		case paragraphs == "":
+		case c.paragraphs == "":
 			return engine.BadInput(folder, 0, "the case has no folder called paragraphs")
 		}
-		c.paragraphs, err = textfile.Files(paragraphs, ".txt")
 		cases[i] = c
-		return err
+		return nil
 	})
 }
 
