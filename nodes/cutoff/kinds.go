@@ -5,4 +5,8 @@ import "colieeflow/engine"
 
 // Kinds lists the family's node kinds.
 var Kinds = []engine.Kind{
+	engine.Define("cutoff.top", Top{K: 5}),
+	engine.Define("cutoff.threshold", Threshold{}),
+	engine.Define("cutoff.adaptive", Adaptive{Bounds: Bounds{Least: 1}}),
+	engine.Define("cutoff.best_query", BestQuery{Keep: 1}),
 }
