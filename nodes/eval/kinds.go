@@ -7,4 +7,7 @@ import "colieeflow/engine"
 var Kinds = []engine.Kind{
 	engine.Define("eval.fallbacks", Fallbacks{}),
 	engine.Define("eval.routes", Routes{}),
+	engine.Define("eval.selection", Selection{Average: "micro"}),
+	engine.Define("eval.ranking", Ranking{Metrics: []string{"map", "mrr", "rprec", "p@5", "recall@200", "ndcg@10"}}),
+	engine.Define("eval.pool", Pool{}),
 }
