@@ -5,4 +5,6 @@ import "colieeflow/engine"
 
 // Kinds lists the family's node kinds.
 var Kinds = []engine.Kind{
+	engine.Define("write.task1", Task1{Task: 1}),
+	engine.Define("write.trec", TREC{Tag: "colieeflow"}),
 }
