@@ -1,8 +1,14 @@
-// Package argue resolves conflicts between the claims of a case.
+// Package argue judges tort cases: it assesses their claims, finds the conflicts
+// between them and resolves those.
 package argue
 
 import "colieeflow/engine"
 
 // Kinds lists the family's node kinds.
 var Kinds = []engine.Kind{
+	engine.Define("argue.opposed_pairs", OpposedPairs{PerCase: 4, Seed: 1}),
+	engine.Define("argue.add_unrelated", AddUnrelated{Ratio: 1, Seed: 1}),
+	engine.Define("argue.pair_cases", PairCases{}),
+	engine.Define("argue.resolve", Resolve{Threshold: 0.5, K: 5, Vote: 0.5, Tie: "defendant"}),
+	engine.Define("argue.party_rule", PartyRule{Ratio: 1.5}),
 }

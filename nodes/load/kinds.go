@@ -18,4 +18,7 @@ var Kinds = []engine.Kind{
 	engine.Define("load.gold_articles", GoldArticles{Riteval: anyRiteval, Unknown: "error"}),
 	engine.Define("load.gold_answers", GoldAnswers{Riteval: anyRiteval}),
 	engine.Define("load.civil_code", CivilCode{}),
+	engine.Define("load.torts", Torts{}),
+	engine.Define("load.outcomes", Outcomes{}),
+	engine.Define("load.pairs", Pairs{}),
 }

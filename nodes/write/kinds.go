@@ -7,4 +7,6 @@ import "colieeflow/engine"
 var Kinds = []engine.Kind{
 	engine.Define("write.task1", Task1{Task: 1}),
 	engine.Define("write.trec", TREC{Tag: "colieeflow"}),
+	engine.Define("write.pilot", Pilot{}),
+	engine.Define("write.explanations", Explanations{Format: "text"}),
 }

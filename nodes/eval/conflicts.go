@@ -1,0 +1,71 @@
+package eval
+
+import (
+	"context"
+	"errors"
+
+	"colieeflow/nodes/ir"
+)
+
+// Conflicts scores an attack model on labelled pairs: macro_f1 over the two
+// classes, f1 of the conflicts, accuracy, and as majority_macro_f1 what always
+// answering the commoner class would score.
+type Conflicts struct {
+	// Conflicts was mined from the cases that argue.pair_cases makes of the pairs.
+	Conflicts ir.Conflicts `in:"conflicts"`
+	Pairs     ir.Pairs     `in:"pairs"`
+
+	// Threshold is the confidence above which a pair is taken to conflict.
+	Threshold float64 `param:"threshold" min:"0" max:"1"`
+}
+
+// MetricNames implements engine.Reporter.
+func (Conflicts) MetricNames() []string {
+	return []string{"macro_f1", "majority_macro_f1", "f1", "accuracy"}
+}
+
+// Run implements engine.Node.
+func (n Conflicts) Run(context.Context) (ir.Metrics, error) {
+	type row struct {
+		id              string
+		predicted, gold bool
+	}
+	var rows []row
+	var yes classCount
+	for i, pair := range n.Pairs.Items {
+		if table, ok := n.Conflicts.Find(ir.PairID(i)); ok && len(table.Confidence) == 1 {
+			r := row{table.ID, table.Confidence[0] > float32(n.Threshold), pair.Conflict}
+			yes.add(r.predicted, r.gold)
+			rows = append(rows, r)
+		}
+	}
+	if len(rows) == 0 || len(rows) != len(n.Conflicts.Cases) {
+		return ir.Metrics{}, errors.New("the conflicts were not mined from argue.pair_cases of these pairs")
+	}
+
+	// Macro-F1 is the mean of a share for each right answer: the number of pairs
+	// over the number of times that its class is predicted or gold.
+	total := float64(len(rows))
+	share := func(predicted, gold bool, predictedYes float64) [2]float64 {
+		switch {
+		case predicted != gold:
+			return [2]float64{0, 1}
+		case gold:
+			return [2]float64{total / (predictedYes + yes.gold), 1}
+		}
+		return [2]float64{total / (2*total - predictedYes - yes.gold), 1}
+	}
+	majority, majorityYes := 2*yes.gold > total, 0.0
+	if majority {
+		majorityYes = total
+	}
+	var m ir.Metrics
+	for _, r := range rows {
+		var conflict, right classCount
+		conflict.add(r.predicted, r.gold)
+		right.add(r.predicted == r.gold, true)
+		addTerms(&m, n.MetricNames(), r.id, share(r.predicted, r.gold, yes.predicted), share(majority, r.gold, majorityYes),
+			conflict.f1(), [2]float64{right.hits, 1})
+	}
+	return m, nil
+}
