@@ -12,4 +12,5 @@ var Kinds = []engine.Kind{
 	engine.Define("eval.pool", Pool{}),
 	engine.Define("eval.judgments", Judgments{}),
 	engine.Define("eval.conflicts", Conflicts{Threshold: 0.5}),
+	engine.Define("eval.answers", Answers{}),
 }

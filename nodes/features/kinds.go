@@ -9,4 +9,6 @@ var Kinds = []engine.Kind{
 	engine.Define("features.join", Join{}),
 	engine.Define("features.queries", Queries{Top: 10}),
 	engine.Define("features.paragraphs", Paragraphs{}),
+	engine.Define("features.articles", Articles{}),
+	engine.Define("features.entailment", Entailment{Buckets: 256}),
 }

@@ -7,4 +7,6 @@ import "colieeflow/engine"
 var Kinds = []engine.Kind{
 	engine.Define("learn.fit_precedents", FitPrecedents{}),
 	engine.Define("learn.precedents", Precedents{Power: 4}),
+	engine.Define("learn.fit_answers", FitAnswers{L2: 1}),
+	engine.Define("learn.answers", Answers{}),
 }

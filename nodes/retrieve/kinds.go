@@ -7,4 +7,5 @@ import "colieeflow/engine"
 var Kinds = []engine.Kind{
 	engine.Define("retrieve.bm25", bm25Defaults),
 	engine.Define("retrieve.own", Own{}),
+	engine.Define("retrieve.references", References{From: 3, Follow: "both", Weight: 0.5}),
 }

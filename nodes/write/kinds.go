@@ -9,4 +9,7 @@ var Kinds = []engine.Kind{
 	engine.Define("write.trec", TREC{Tag: "colieeflow"}),
 	engine.Define("write.pilot", Pilot{}),
 	engine.Define("write.explanations", Explanations{Format: "text"}),
+	engine.Define("write.articles", Articles{Name: "task3"}),
+	engine.Define("write.answers", Answers{Task: 4}),
+	engine.Define("write.system", System{}),
 }

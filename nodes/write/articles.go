@@ -1,0 +1,51 @@
+package write
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"colieeflow/nodes/internal/submission"
+	"colieeflow/nodes/ir"
+)
+
+// Articles writes a Task 3 article file, named NAME.TAG, with a line
+// "question Q0 article rank score tag" for each of a question's articles, up to
+// the 100 that COLIEE allows.
+type Articles struct {
+	// Ranking holds the selected articles, or all that were ranked.
+	Ranking ir.Ranking `in:"ranking"`
+
+	// Tag names the run: 1 to 12 letters and digits.
+	Tag string `param:"tag,required"`
+	// Name starts the file's name. Up to 2025 it was task3 for the selected
+	// articles and task3-L for the top 100.
+	Name string `param:"name"`
+}
+
+// Check implements engine.Checker.
+func (n Articles) Check() error { return checkFileName(n.Name, n.Tag) }
+
+// Run implements engine.Node.
+func (n Articles) Run(context.Context) (ir.Text, error) {
+	var b strings.Builder
+	for _, l := range n.Ranking.Lists {
+		if len(l.Hits) == 0 {
+			return ir.Text{}, fmt.Errorf("question %s has no article, and a submission needs one: give the cutoff a least of 1", l.Query)
+		}
+		for i, h := range l.Hits[:min(len(l.Hits), submission.MostArticles)] {
+			if err := submission.WriteLine(&b, l.Query, "Q0", h.ID, strconv.Itoa(i+1), strconv.FormatFloat(h.Score, 'f', -1, 64), n.Tag); err != nil {
+				return ir.Text{}, err
+			}
+		}
+	}
+	return ir.Text{Name: n.Name + "." + n.Tag, Data: b.String()}, nil
+}
+
+func checkFileName(stem, tag string) error {
+	if submission.CheckColumn(stem) != nil || strings.ContainsAny(stem, `/\`) || strings.HasPrefix(stem, ".") {
+		return fmt.Errorf("%q cannot start the name of a submission", stem)
+	}
+	return submission.CheckTag(tag)
+}
