@@ -20,12 +20,9 @@ type row struct {
 // rows reads a run file strictly: ASCII, one space between the columns that form
 // names, and in the last of them one valid tag throughout.
 func (c *checker) rows(ctx context.Context, form ...string) (rows []row, tag string, err error) {
-	text, err := textfile.Read(ctx, c.File)
+	text, err := c.read(ctx)
 	if err != nil {
 		return nil, "", err
-	}
-	if startsOutsideASCII(c.File) && (text == "" || text[0] <= '~') {
-		c.problemf(1, "the file starts with a byte order mark: save it as ASCII")
 	}
 	for n, line := range textfile.Lines(text) {
 		columns := strings.Fields(line)
@@ -51,6 +48,15 @@ func (c *checker) rows(ctx context.Context, form ...string) (rows []row, tag str
 		rows = append(rows, row{n, columns[:last]})
 	}
 	return rows, tag, nil
+}
+
+// read returns the text of a submission that must be ASCII.
+func (c *checker) read(ctx context.Context) (string, error) {
+	text, err := textfile.Read(ctx, c.File)
+	if startsOutsideASCII(c.File) && (text == "" || text[0] <= '~') {
+		c.problemf(1, "the file starts with a byte order mark: save it as ASCII")
+	}
+	return text, err
 }
 
 // startsOutsideASCII finds the byte order mark that textfile.Read hides.

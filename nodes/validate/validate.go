@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,6 +24,10 @@ type Request struct {
 	Split string
 	// Queries and Docs replace the paths under Data, for the official folders.
 	Queries, Docs string
+	// Cutoff is the day, as YYYY-MM-DD, before which the models of a system
+	// description must have been released. Without it, DefaultCutoff holds for
+	// Tasks 3 and 4.
+	Cutoff string
 }
 
 // A Report is the verdict on a submission that could be read.
@@ -40,6 +43,8 @@ type Report struct {
 var tasks = map[string]func(context.Context, *checker) error{
 	"1": task1,
 	"2": task2,
+	"3": task3,
+	"4": task4,
 }
 
 // Tasks lists the tasks that can be checked.
@@ -50,6 +55,9 @@ func Check(ctx context.Context, req Request) (Report, error) {
 	check, ok := tasks[strings.TrimPrefix(strings.ToLower(req.Task), "task")]
 	if !ok {
 		return Report{}, engine.BadInput("--task", 0, "%q is not one of %s", req.Task, strings.Join(Tasks(), ", "))
+	}
+	if isDescription(ctx, req.File) {
+		check = description
 	}
 	c := &checker{Request: req}
 	err := check(ctx, c)
@@ -76,7 +84,7 @@ func (c *checker) path(given string, names ...string) (string, error) {
 	split := cmp.Or(c.Split, "test")
 	for _, dir := range []string{filepath.Join(c.Data, split), c.Data} {
 		for _, name := range names {
-			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			if exists(filepath.Join(dir, name)) {
 				return filepath.Join(dir, name), nil
 			}
 		}
