@@ -149,6 +149,9 @@ func (s *Store) Close() error {
 // Dir returns the cache's folder, as an absolute path.
 func (s *Store) Dir() string { return s.dir }
 
+// Notify tells the user something about the cache.
+func (s *Store) Notify(message string) { s.opts.Notify(message) }
+
 // Scratch returns a folder that outlives the process, for work that resumes.
 func (s *Store) Scratch(name string) (string, error) {
 	dir := s.path("scratch", name)

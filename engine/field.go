@@ -19,6 +19,14 @@ type Path string
 // whose output depends on what the file is called.
 type NamedPath string
 
+// A NameOrPath is a setting that is an absolute path if the text names something
+// on disk or starts like a path, and otherwise stays as written. Only its text
+// enters the key.
+type NameOrPath string
+
+// JSON is a setting that takes any YAML value, and holds it as JSON with sorted keys.
+type JSON string
+
 // A Command is a setting written as an argv list. The key holds argv and the
 // content of the program and of every argument that names a file.
 type Command struct {

@@ -1,0 +1,283 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"colieeflow/engine/pipeline"
+)
+
+// A Request says what to plan from a pipeline.
+type Request struct {
+	Variants []pipeline.Variant
+	// Split is the evaluated split; "" is the pipeline's default.
+	Split string
+	// Folds, if not 0, cross-validates on the split called train.
+	Folds int
+	// Limit, if not 0, evaluates only that many queries.
+	Limit int
+	// Outputs, if given, are written in place of the pipeline's `output`.
+	Outputs []string
+	// Inspect names nodes to compute for looking at. They may depend on labels.
+	Inspect []string
+	// OnlyInspect leaves out `output` and `report`.
+	OnlyInspect bool
+	// WithoutModels accepts roles that are not defined. Such a plan cannot run.
+	WithoutModels bool
+}
+
+// A Plan is the steps of all requested variants, with equal steps merged.
+type Plan struct {
+	File *pipeline.File
+	// Split is the evaluated split.
+	Split string
+	// Steps has each step after its inputs.
+	Steps    []*Step
+	Variants []*Variant
+	// Notices holds what the user should know, such as a skipped report.
+	Notices []string
+}
+
+// A Variant is what a run or a grid cell asks of a plan.
+type Variant struct {
+	Name                        string
+	Outputs, Reports, Inspected []Target
+}
+
+// A Target is a node that was asked for, and the step that computes it.
+type Target struct {
+	Node string
+	Step *Step
+}
+
+// A Step is a node with its settings and inputs decided.
+type Step struct {
+	// Node and Split name the first node that needed the step.
+	Node, Split string
+	// Fold counts from 1 in a step that belongs to one fold.
+	Fold int
+	// Variant names the first run or cell that needed the step.
+	Variant string
+	Kind    *Kind
+	Inputs  []Input
+	// Settings holds every setting after defaults, as text.
+	Settings []Line
+	Models   []*Model
+
+	serial  int // among all steps made, some of which no target needs
+	index   int // in Plan.Steps, from 1
+	config  reflect.Value
+	key     []Line
+	outside []outsider
+}
+
+// An Input is one step that feeds a field of another.
+type Input struct {
+	Field *Field
+	Step  *Step
+}
+
+// A Model is a role with its entry in the models file.
+type Model struct {
+	Name     string
+	Role     Role
+	Settings []Line
+	id       string
+}
+
+// Name returns "node@split", with the fold if there is one.
+func (s *Step) Name() string {
+	name := s.Node
+	if s.Split != "" {
+		name += "@" + s.Split
+	}
+	if s.Fold > 0 {
+		name += fmt.Sprintf(" (fold %d)", s.Fold)
+	}
+	return name
+}
+
+// Config returns the step's node struct, with its settings and without its inputs.
+func (s *Step) Config() any { return s.config.Interface() }
+
+// A planner holds what the variants of a plan share.
+type planner struct {
+	Request
+	file   *pipeline.File
+	kinds  map[string]*Kind
+	errors pipeline.Diagnostics
+	notes  []string
+
+	declarations map[nodeInSplit][]*declaration
+	signatures   map[string]int
+	roles        map[string]*Model
+	steps        map[string]*Step
+	faults       map[string]error // of paths and programs
+}
+
+// NewPlan plans a request. Its error is a pipeline.Diagnostics with every fault found.
+func NewPlan(file *pipeline.File, kinds []Kind, req Request) (*Plan, error) {
+	p := &planner{
+		Request: req, file: file, kinds: map[string]*Kind{}, errors: file.Faults(),
+		declarations: make(map[nodeInSplit][]*declaration, len(file.Nodes)),
+		signatures:   make(map[string]int, len(file.Nodes)),
+		steps:        make(map[string]*Step, len(file.Nodes)),
+		roles:        map[string]*Model{}, faults: map[string]error{},
+	}
+	for i := range kinds {
+		if p.kinds[kinds[i].Name] != nil {
+			p.errors.Addf(file.Pos, "this program defines the kind %s twice", kinds[i].Name)
+		}
+		p.kinds[kinds[i].Name] = &kinds[i]
+	}
+	if !p.chooseSplit() {
+		return nil, p.errors.Err()
+	}
+	plan := &Plan{File: file, Split: p.Split}
+	for _, variant := range req.Variants {
+		v := newBuilder(p, variant).targets()
+		plan.Variants = append(plan.Variants, v)
+		for _, t := range v.Targets() {
+			plan.add(t.Step)
+		}
+	}
+	if err := p.errors.Err(); err != nil {
+		return nil, err
+	}
+	plan.Notices = p.notes
+	return plan, nil
+}
+
+func (p *planner) chooseSplit() bool {
+	faults := len(p.errors)
+	if p.Folds > 0 {
+		p.Split = trainSplit
+	}
+	p.Split = p.file.Split(p.Split, &p.errors)
+	if (p.Folds > 0 || p.Limit > 0) && p.file.Nodes[queriesNode] == nil {
+		p.errors.Addf(p.file.Pos, "--folds and --limit need a node called %s", queriesNode)
+	}
+	return len(p.errors) == faults
+}
+
+func (p *planner) noticef(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(p.notes, note) {
+		p.notes = append(p.notes, note)
+	}
+}
+
+func (plan *Plan) add(s *Step) {
+	if s.index > 0 {
+		return
+	}
+	for _, in := range s.Inputs {
+		plan.add(in.Step)
+	}
+	plan.Steps = append(plan.Steps, s)
+	s.index = len(plan.Steps)
+}
+
+// Targets returns the variant's outputs, reports and inspected nodes.
+func (v *Variant) Targets() []Target { return slices.Concat(v.Outputs, v.Reports, v.Inspected) }
+
+// Steps returns the steps that the variant needs, each after its inputs.
+func (v *Variant) Steps() (steps []*Step) {
+	seen := map[*Step]bool{}
+	var visit func(*Step)
+	visit = func(s *Step) {
+		if !seen[s] {
+			seen[s] = true
+			for _, in := range s.Inputs {
+				visit(in.Step)
+			}
+			steps = append(steps, s)
+		}
+	}
+	for _, t := range v.Targets() {
+		visit(t.Step)
+	}
+	return steps
+}
+
+// targets builds what the variant is asked for, and checks the rest of the file.
+func (b *builder) targets() *Variant {
+	v := &Variant{Name: b.variant.Name}
+	outputs := b.file.Output
+	if b.Outputs != nil {
+		outputs = b.named(b.Outputs)
+	}
+	if !b.OnlyInspect {
+		v.Outputs = b.each(outputs, b.checkOutput)
+		metrics := map[string]string{}
+		v.Reports = b.each(b.file.Report, func(name *pipeline.Value, n *built) bool { return b.checkReport(name, n, metrics) })
+	}
+	v.Inspected = b.each(b.named(b.Inspect), func(*pipeline.Value, *built) bool { return true })
+	b.checkUnused()
+	return v
+}
+
+func (b *builder) named(names []string) (values []*pipeline.Value) {
+	for _, name := range names {
+		values = append(values, &pipeline.Value{Pos: b.file.Pos, Shape: pipeline.Scalar, Text: name})
+	}
+	return values
+}
+
+func (b *builder) each(names []*pipeline.Value, accept func(*pipeline.Value, *built) bool) (targets []Target) {
+	seen := map[string]bool{}
+	for _, name := range names {
+		e, ok := b.edgeTo(name, &b.errors)
+		if !ok || seen[name.Text] {
+			continue
+		}
+		seen[name.Text] = true
+		if n := b.follow(e, view{split: b.Split, evaluated: true}); n != nil && accept(name, n) {
+			b.require(n)
+			targets = append(targets, Target{name.Text, n.step})
+		}
+	}
+	return targets
+}
+
+func (b *builder) checkOutput(name *pipeline.Value, n *built) bool {
+	t := n.step.Kind.Output
+	if !t.Implements(reflect.TypeFor[Exporter]()) && !t.Implements(reflect.TypeFor[FolderExporter]()) {
+		b.errors.Addf(name.Pos, "%s cannot be an output: %s has no file form", name.Text, typeName(t))
+	}
+	return b.checkLeak(name, cmp.Or(n.seen, n.gold))
+}
+
+func (b *builder) checkLeak(name *pipeline.Value, path *trail) bool {
+	if path == nil {
+		return true
+	}
+	advice := "train on another split, as in labels@" + trainSplit
+	if b.Split == trainSplit && b.Folds == 0 {
+		advice = "score the training split with --folds K"
+	}
+	b.errors.Addf(name.Pos, "%s would be predicted from the labels of the evaluated split, %s (%s); %s",
+		name.Text, b.Split, strings.Join(path.names(), " -> "), advice)
+	return false
+}
+
+func (b *builder) checkReport(name *pipeline.Value, n *built, metrics map[string]string) bool {
+	reporter, ok := n.step.Config().(Reporter)
+	if !ok {
+		b.errors.Addf(name.Pos, "%s cannot be reported: %s makes no metrics", name.Text, n.step.Kind.Name)
+		return false
+	}
+	for _, metric := range reporter.MetricNames() {
+		if other, ok := metrics[metric]; ok {
+			b.errors.Addf(name.Pos, "%s and %s both report %s", other, name.Text, metric)
+		}
+		metrics[metric] = name.Text
+	}
+	if n.unlabelled != "" {
+		b.noticef("%s is skipped: %s", name.Text, n.unlabelled)
+		return false
+	}
+	return b.checkLeak(name, n.seen)
+}
