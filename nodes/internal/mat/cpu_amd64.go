@@ -7,7 +7,7 @@ func supported() []kernels {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		return nil
 	}
-	avx2 := kernels{name: "AVX2", tile: tileAVX2, dot: dotAVX2, axpy: axpyAVX2, gate: gateAVX2}
+	avx2 := kernels{name: "AVX2", tile: tileAVX2, dot: dotAVX2, axpy: axpyAVX2, gate: gateAVX2, adam: adamAVX2}
 	if !cpu.X86.HasAVX512F {
 		return []kernels{avx2}
 	}

@@ -19,6 +19,7 @@ type kernels struct {
 	dot            func(x, y []float32) float32
 	axpy           func(a float32, x, y []float32)
 	gate           func(x, by []float32)
+	adam           func(params, grads, mean, square []float32, step *adamStep)
 }
 
 // active returns the fastest kernels that this CPU has and that pass a trial
@@ -54,5 +55,7 @@ func (ks *kernels) trial() []float32 {
 	x, y := random(107), random(107)
 	ks.axpy(ks.dot(x, y), x, y)
 	ks.gate(x, y)
-	return slices.Concat(c.Data, x, y)
+	mean, square := random(len(x)), slices.Repeat([]float32{0.5}, len(x))
+	ks.adam(y, x, mean, square, &adamStep{0.1, 0.2, 0.3, 0.4, 0.5, 0.6})
+	return slices.Concat(c.Data, x, y, mean, square)
 }

@@ -458,3 +458,89 @@ loop15:
 done16:
 	VZEROUPPER
 	RET
+
+// func adamAVX2(params []float32, grads []float32, mean []float32, square []float32, step *[6]float32)
+// Requires: AVX
+TEXT ·adamAVX2(SB), NOSPLIT, $0-104
+	MOVQ         params_base+0(FP), AX
+	MOVQ         grads_base+24(FP), CX
+	MOVQ         mean_base+48(FP), DX
+	MOVQ         square_base+72(FP), BX
+	MOVQ         step+96(FP), SI
+	VBROADCASTSS (SI), Y0
+	VBROADCASTSS 4(SI), Y1
+	VBROADCASTSS 8(SI), Y2
+	VBROADCASTSS 12(SI), Y3
+	VBROADCASTSS 16(SI), Y4
+	VBROADCASTSS 20(SI), Y5
+	MOVQ         params_len+8(FP), SI
+	CMPQ         SI, $0x00000008
+	JL           done18
+
+loop17:
+	VMOVUPS (CX), Y6
+	VADDPS  Y0, Y6, Y6
+	VMULPS  Y6, Y6, Y7
+	VMOVUPS (DX), Y8
+	VSUBPS  Y8, Y6, Y6
+	VMULPS  Y1, Y6, Y6
+	VADDPS  Y8, Y6, Y6
+	VMOVUPS Y6, (DX)
+	VMOVUPS (BX), Y8
+	VSUBPS  Y8, Y7, Y7
+	VMULPS  Y2, Y7, Y7
+	VADDPS  Y8, Y7, Y7
+	VMOVUPS Y7, (BX)
+	VSQRTPS Y7, Y7
+	VADDPS  Y3, Y7, Y7
+	VMULPS  Y4, Y6, Y6
+	VDIVPS  Y7, Y6, Y6
+	VMOVUPS (AX), Y7
+	VMULPS  Y5, Y7, Y7
+	VSUBPS  Y6, Y7, Y7
+	VMOVUPS Y7, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop17
+
+done18:
+	CMPQ SI, $0x00000001
+	JL   done20
+
+loop19:
+	VMOVSS  (CX), X6
+	VADDPS  X0, X6, X6
+	VMULPS  X6, X6, X7
+	VMOVSS  (DX), X8
+	VSUBPS  X8, X6, X6
+	VMULPS  X1, X6, X6
+	VADDPS  X8, X6, X6
+	VMOVSS  X6, (DX)
+	VMOVSS  (BX), X8
+	VSUBPS  X8, X7, X7
+	VMULPS  X2, X7, X7
+	VADDPS  X8, X7, X7
+	VMOVSS  X7, (BX)
+	VSQRTPS X7, X7
+	VADDPS  X3, X7, X7
+	VMULPS  X4, X6, X6
+	VDIVPS  X7, X6, X6
+	VMOVSS  (AX), X7
+	VMULPS  X5, X7, X7
+	VSUBPS  X6, X7, X7
+	VMOVSS  X7, (AX)
+	ADDQ    $0x00000004, AX
+	ADDQ    $0x00000004, CX
+	ADDQ    $0x00000004, DX
+	ADDQ    $0x00000004, BX
+	SUBQ    $0x00000001, SI
+	CMPQ    SI, $0x00000001
+	JGE     loop19
+
+done20:
+	VZEROUPPER
+	RET

@@ -16,3 +16,6 @@ func axpyAVX2(a float32, x []float32, y []float32)
 
 //go:noescape
 func gateAVX2(x []float32, by []float32)
+
+//go:noescape
+func adamAVX2(params []float32, grads []float32, mean []float32, square []float32, step *[6]float32)

@@ -28,6 +28,7 @@ func main() {
 	dot()
 	axpy()
 	gate()
+	adam()
 	Generate()
 }
 

@@ -103,3 +103,37 @@ func gate() {
 		l.store(v, x)
 	})
 }
+
+func adam() {
+	function("adamAVX2", "func(params, grads, mean, square []float32, step *[6]float32)")
+	params, grads, mean, square, step := base("params"), base("grads"), base("mean"), base("square"), arg("step")
+	constant := func(i int) VecVirtual {
+		v := YMM()
+		VBROADCASTSS(Mem{Base: step, Disp: 4 * i}, v)
+		return v
+	}
+	nudge, gain1, gain2, epsilon, rate, keep := constant(0), constant(1), constant(2), constant(3), constant(4), constant(5)
+	elementwise(length("params"), []Register{params, grads, mean, square}, func(l lanes) {
+		// follow moves the moment at p towards v, and leaves it in v too.
+		follow := func(p, v Register, gain VecVirtual) {
+			old := l.load(p)
+			VSUBPS(old, v, v)
+			VMULPS(l.of(gain), v, v)
+			VADDPS(old, v, v)
+			l.store(v, p)
+		}
+		m, v := l.load(grads), l.of(YMM())
+		VADDPS(l.of(nudge), m, m)
+		VMULPS(m, m, v)
+		follow(mean, m, gain1)
+		follow(square, v, gain2)
+		VSQRTPS(v, v)
+		VADDPS(l.of(epsilon), v, v)
+		VMULPS(l.of(rate), m, m)
+		VDIVPS(v, m, m)
+		w := l.load(params)
+		VMULPS(l.of(keep), w, w)
+		VSUBPS(m, w, w)
+		l.store(w, params)
+	})
+}

@@ -1,0 +1,98 @@
+package learn
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"colieeflow/engine"
+	"colieeflow/nodes/internal/ensemble"
+	"colieeflow/nodes/internal/loss"
+)
+
+// A Ranker scores a row by its best single feature plus a learned correction.
+type Ranker struct {
+	Features []string
+	Loss     loss.Kind
+	Signal   Signal
+	Learner  ensemble.Model
+	// Weight scales the correction, from 0 to 1.
+	Weight float32
+	// Summary says how the ranker did out of fold.
+	Summary string
+}
+
+// Show prints how the ranker was fitted.
+func (r Ranker) Show(w io.Writer) error {
+	_, err := fmt.Fprintf(w, "%s\n%d features: %s\n", r.Summary, len(r.Features), strings.Join(r.Features, " "))
+	return err
+}
+
+// FileName implements engine.Exporter.
+func (Ranker) FileName(node string) string { return node + ".json" }
+
+// Export writes every parameter as JSON.
+func (r Ranker) Export(w io.Writer) error { return json.NewEncoder(w).Encode(r) }
+
+// Ranking holds what the two learned rankers share.
+type Ranking struct {
+	Examples
+	// Loss is bce, which judges each pair alone, as the paper does, or listwise,
+	// a softmax over each query's candidates.
+	Loss string `param:"loss" enum:"bce,listwise"`
+	// Anchor makes the learner a correction to the best single feature, applied
+	// only as far as it raises MAP out of fold. Without it the learner stands
+	// alone, and can do far worse than that feature when queries are few.
+	Anchor bool `param:"anchor"`
+}
+
+var rankingDefaults = Ranking{Examples: Examples{Folds: 4, Seed: 1}, Loss: string(loss.BCE), Anchor: true}
+
+// fit fits a ranker around learn, whose rounds are called unit.
+func (n Ranking) fit(ctx context.Context, unit string, learn func(loss.Problem) (ensemble.Model, []float32, error)) (Ranker, error) {
+	t, err := n.table()
+	if err != nil {
+		return Ranker{}, err
+	}
+	p := loss.Problem{Loss: loss.Kind(n.Loss), X: t.x, Y: make([]float32, t.x.Rows), Groups: t.spans}
+	for q, b := range t.blocks {
+		for i, doc := range b.Docs {
+			if t.golds[q].Has(doc) {
+				p.Y[t.spans[q].From+i] = 1
+			}
+		}
+	}
+	if !slices.Contains(p.Y, 1) {
+		return Ranker{}, errors.New("no training query has a relevant document among its rows: deepen the shortlist, or check that the labels use the documents' ids")
+	}
+	best, err := bestSignal(ctx, p)
+	if err != nil {
+		return Ranker{}, err
+	}
+	r := Ranker{Features: t.names, Loss: p.Loss, Signal: best, Weight: 1}
+	if !n.Anchor {
+		r.Signal = calibrate(p, Signal{})
+	}
+	p.Base = r.Signal.scores(p.X)
+	var held []float32
+	if r.Learner, held, err = learn(p); err != nil {
+		return Ranker{}, err
+	}
+
+	merit := func(weight float32) []float64 { return precisions(p, corrected(p.Base, weight, held)) }
+	if n.Anchor {
+		r.Weight = trust(1, merit)
+	}
+	alone := fmt.Sprintf("%s alone (MAP %.3f among the rows of %d training queries)", t.names[best.Column], mean(precisions(p, best.scores(p.X))), len(t.spans))
+	if r.Weight == 0 {
+		r.Learner, r.Summary = ensemble.Model{}, "ranks by "+alone+": learning did not beat it out of fold"
+	} else {
+		r.Summary = fmt.Sprintf("out-of-fold MAP %.3f after %d %s at weight %g, against %s", mean(merit(r.Weight)), r.Learner.Rounds, unit, r.Weight, alone)
+	}
+	engine.Notef(ctx, "%s", r.Summary)
+	return r, nil
+}
