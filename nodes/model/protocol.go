@@ -1,6 +1,10 @@
 package model
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+)
 
 // A request is one line on a child's standard input. The HTTP backend takes
 // the same value and translates it. The child answers with any number of
@@ -18,9 +22,9 @@ type request struct {
 	Op    string   `json:"op"`
 	Model settings `json:"model"`
 	// Weights is a folder of fine-tuned weights to load over the model.
-	Weights string            `json:"weights,omitempty"`
-	Options json.RawMessage   `json:"options"`
-	Items   []json.RawMessage `json:"items"`
+	Weights string          `json:"weights,omitempty"`
+	Options json.RawMessage `json:"options"`
+	Items   []any           `json:"items"`
 	// Checkpoints and Output are folders, for Train. The first outlives a kill;
 	// the second starts empty, and what is left in it becomes the Weights.
 	Checkpoints string `json:"checkpoints,omitempty"`
@@ -51,6 +55,64 @@ type reply struct {
 	Error       string `json:"error"`
 	OutOfMemory bool   `json:"out_of_memory"`
 	Fatal       bool   `json:"fatal"`
+}
+
+func parseReply(line []byte) (*reply, error) {
+	if line[0] != '{' {
+		return nil, fmt.Errorf("the command printed %q, which is not a JSON object: logs belong on standard error", excerpt(string(line)))
+	}
+	var rep reply
+	if err := json.Unmarshal(line, &rep); err != nil {
+		// Python writes NaN as a bare word, so one item can spoil the line.
+		return nil, faultf(badItem, "the reply cannot be read (%v): %s", err, excerpt(string(line)))
+	}
+	if rep.Results == nil && rep.Progress == nil && rep.Error == "" {
+		return nil, fmt.Errorf(`the reply has neither "results" nor "error": %s`, excerpt(string(line)))
+	}
+	return &rep, nil
+}
+
+func (rep *reply) results(items int) ([]result, error) {
+	switch {
+	case rep.Fatal:
+		return nil, errors.New(rep.Error)
+	case rep.OutOfMemory:
+		return nil, faultf(tooMany, "out of memory: %s", rep.Error)
+	case rep.Error != "":
+		return nil, faultf(badItem, "%s", rep.Error)
+	case len(rep.Results) != items:
+		return nil, fmt.Errorf("the reply has %d results for %d items", len(rep.Results), items)
+	}
+	results := make([]result, items)
+	for i, raw := range rep.Results {
+		if err := json.Unmarshal(raw, &results[i]); err != nil {
+			results[i].Error = fmt.Sprintf(`the result should be an object such as {"score": 0.5}, and is %s`, excerpt(string(raw)))
+		}
+		results[i].raw = raw
+	}
+	return results, nil
+}
+
+// A result is either backend's answer to one item, not yet checked.
+type result struct {
+	Usage
+	Error  string          `json:"error"`
+	Vector json.RawMessage `json:"vector"`
+	Score  json.RawMessage `json:"score"`
+
+	// raw is the whole object.
+	raw json.RawMessage
+	// values is Vector, decoded.
+	values []float32
+	// bounded says that a score rests on a bound for the odds of yes or no.
+	bounded bool
+}
+
+func (r result) failure() error {
+	if r.Error != "" {
+		return errors.New(r.Error)
+	}
+	return nil
 }
 
 // Usage counts the tokens of one item.

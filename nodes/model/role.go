@@ -70,14 +70,16 @@ type Role struct {
 	// Scoring is how a pair is scored: by a classifier head (a server's rerank
 	// route), or by the odds of yes against no as the next token. With auto, a
 	// template means yes_no, and otherwise a local model's architecture decides.
-	Scoring string `param:"scoring" enum:"auto,classifier,yes_no"`
+	// chat_yes_no sends the template as a chat message, for servers with no raw completions.
+	Scoring string `param:"scoring" enum:"auto,classifier,yes_no,chat_yes_no"`
 	// Template is the whole prompt of yes_no scoring, with {query}, {document} and perhaps {instruction}.
 	Template string `param:"template"`
 	// Yes is the token that means relevant.
 	Yes string `param:"yes"`
 	// No is the token that means irrelevant.
 	No string `param:"no"`
-	// Probe makes a server rank a few obvious pairs before its scores are trusted.
+	// Probe tests a server once before it is trusted: a reranker must rank an
+	// obvious pair, and an embedder must read the longest text to its end.
 	Probe bool `param:"probe,nokey"`
 
 	Sampling
@@ -125,11 +127,13 @@ type Sampling struct {
 	ReasoningEffort string `param:"reasoning_effort" json:"reasoning_effort,omitempty"`
 }
 
+const defaultWait = 30 * time.Minute
+
 // Defaults implements engine.Role.
 func (r *Role) Defaults(role string) {
 	*r = Role{
 		role: role, Dtype: "fp32", Pooling: "auto", Scoring: "auto", Yes: "yes", No: "no", Probe: true,
-		Concurrency: 8, Timeout: 30 * time.Minute, Retries: 5, Wait: 30 * time.Minute,
+		Concurrency: 8, Timeout: 30 * time.Minute, Retries: 5, Wait: defaultWait,
 	}
 }
 
@@ -153,6 +157,7 @@ func (r *Role) Check() error {
 	only(r.KeyEnv != "", "key_env", OpenAI)
 	only(len(r.Start.Argv) > 0, "start", OpenAI)
 	only(len(r.Command.Argv) > 0, "command", Command)
+	only(r.Scoring == "chat_yes_no", "scoring: chat_yes_no", OpenAI)
 	only(r.Python != "", "python", Local)
 	fault(r.Constrain && r.Backend == OpenAI, "constrain is not a setting of the openai backend")
 	fault(r.Backend != Command && r.Name == "", "the %s backend needs a name", r.Backend)
@@ -164,7 +169,7 @@ func (r *Role) Check() error {
 		fault(!valid, "the openai backend needs a url such as http://127.0.0.1:8000/v1")
 		fault(valid && (u.User != nil || u.RawQuery != ""), "url may hold no password and no query: put the key in a variable and name it in key_env")
 		fault(r.KeyEnv != "" && !variableName.MatchString(r.KeyEnv), "key_env is the name of an environment variable, in capitals, and not the key itself")
-		fault(r.Scoring == "yes_no" && r.Template == "", "yes_no scoring on a server needs a template")
+		fault(strings.HasSuffix(r.Scoring, "yes_no") && r.Template == "", "%s scoring on a server needs a template", r.Scoring)
 		fault(r.Scoring == "classifier" && r.Template != "", "a server's rerank route applies its own template: remove template, or set scoring: yes_no")
 	}
 	fault(r.Template != "" && (!strings.Contains(r.Template, "{query}") || !strings.Contains(r.Template, "{document}")),

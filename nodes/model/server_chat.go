@@ -1,0 +1,98 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+)
+
+// A completion is the reply of the chat and completions routes.
+type completion struct {
+	Model       string
+	Fingerprint string `json:"system_fingerprint"`
+	Usage       usage
+	Choices     []struct {
+		Finish  string `json:"finish_reason"`
+		Error   json.RawMessage
+		Message struct {
+			Content, Reasoning string
+			ReasoningContent   string `json:"reasoning_content"`
+		}
+		Logprobs *logprobs
+	}
+}
+
+func (c *completion) read(body []byte) error {
+	*c = completion{}
+	if err := decode(body, c); err != nil {
+		return err
+	}
+	if len(c.Choices) == 0 {
+		return faultf(transient, "the reply has no choices: %s", excerpt(string(body)))
+	}
+	// These are failures of the server and not answers of the model, so they are not stored.
+	switch choice := c.Choices[0]; choice.Finish {
+	case "error", "abort", "aborted", "insufficient_system_resource":
+		return faultf(transient, "the server gave up on the reply: %s %s", choice.Finish, excerpt(plain(choice.Error)))
+	}
+	return nil
+}
+
+func (s *server) chatBody(o chatOptions, p promptItem) object {
+	body := object{}
+	_ = json.Unmarshal(mustJSON(o.Sampling), &body) // its fields have the names that servers use
+	body["model"], body["messages"], body["seed"] = s.role.Name, p.Messages, p.Seed
+	if delete(body, "thinking"); o.Thinking != nil {
+		body["chat_template_kwargs"] = object{"enable_thinking": *o.Thinking}
+		if !*o.Thinking && o.ReasoningEffort == "" && s.description().dialect == ollama {
+			body["reasoning_effort"] = "none"
+		}
+	}
+	if o.Schema != nil {
+		body["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "answer", "schema": o.Schema, "strict": true}}
+	}
+	return body
+}
+
+func (s *server) chat(ctx context.Context, j *job, it item) (result, error) {
+	prompt := it.value.(promptItem)
+	var c completion
+	p := post{url: s.role.base() + "/chat/completions", body: s.chatBody(j.Options.(chatOptions), prompt), tokens: it.tokens + j.outputTokens, read: c.read}
+	err := s.post(ctx, j, p)
+	for tries := 1; tries <= 3 && kindOf(err) == badItem && relax(p.body, err.Error(), prompt.Seed, tries); tries++ {
+		err = s.post(ctx, j, p)
+	}
+	if err != nil {
+		return result{}, err
+	}
+	var text strings.Builder
+	for _, m := range prompt.Messages {
+		text.WriteString(m.Content + "\n")
+	}
+	if err := checkRead(c.Usage.Prompt, text.String()); err != nil {
+		return result{}, err
+	}
+	choice := c.Choices[0]
+	reply := Reply{
+		Text: choice.Message.Content, Reasoning: cmp.Or(choice.Message.Reasoning, choice.Message.ReasoningContent),
+		Finish: choice.Finish, Model: c.Model, Fingerprint: c.Fingerprint,
+	}
+	return result{Usage: Usage{Tokens: c.Usage.Prompt, OutputTokens: c.Usage.Completion}, raw: mustJSON(reply)}, nil
+}
+
+// relax changes a request that was refused for its form, and reports whether it could.
+func relax(body object, refusal string, seed, tries int) bool {
+	switch constrained := body["response_format"] != nil; {
+	case constrained && strings.Contains(refusal, "json_validate_failed") && tries == 1:
+		body["seed"] = seed ^ 1<<30
+	case constrained && containsAny(refusal, "json_validate_failed", "response_format", "json_schema"):
+		delete(body, "response_format") // the answer is checked here in any case
+	case body["max_tokens"] != nil && strings.Contains(refusal, "max_completion_tokens"):
+		body["max_completion_tokens"] = body["max_tokens"]
+		delete(body, "max_tokens")
+	default:
+		return false
+	}
+	return true
+}
