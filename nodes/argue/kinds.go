@@ -11,4 +11,8 @@ var Kinds = []engine.Kind{
 	engine.Define("argue.pair_cases", PairCases{}),
 	engine.Define("argue.resolve", Resolve{Threshold: 0.5, K: 5, Vote: 0.5, Tie: "defendant"}),
 	engine.Define("argue.party_rule", PartyRule{Ratio: 1.5}),
+	engine.Define("argue.fit_ngram_judge", FitNgramJudge{NgramSettings: ngramDefaults}),
+	engine.Define("argue.ngram_judge", NgramJudge{}),
+	engine.Define("argue.fit_ngram_attacks", FitNgramAttacks{NgramSettings: ngramDefaults}),
+	engine.Define("argue.ngram_attacks", NgramAttacks{}),
 }

@@ -41,10 +41,11 @@ type Report struct {
 // tasks holds each task's check. A check returns an error only when it cannot
 // go on, and records the submission's faults with problemf.
 var tasks = map[string]func(context.Context, *checker) error{
-	"1": task1,
-	"2": task2,
-	"3": task3,
-	"4": task4,
+	"1":     task1,
+	"2":     task2,
+	"3":     task3,
+	"4":     task4,
+	"pilot": pilot,
 }
 
 // Tasks lists the tasks that can be checked.

@@ -3,8 +3,6 @@ package write
 import (
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
 	"strings"
 
 	"colieeflow/engine"
@@ -54,6 +52,5 @@ func (n Pilot) Run(ctx context.Context) (ir.Text, error) {
 	case written < len(lines):
 		engine.Notef(ctx, "only %d of the file's %d cases were judged: this is not a whole submission", written, len(lines))
 	}
-	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	return ir.Text{Name: fmt.Sprintf("%s_%s_%s_%s.jsonl", stem, n.Team, n.Affiliation, n.System), Data: data}, nil
+	return ir.Text{Name: tortfile.FileName(path, n.Team, n.Affiliation, n.System), Data: data}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"colieeflow/nodes/internal/loss"
 	"colieeflow/nodes/internal/par"
 )
 
@@ -32,7 +33,7 @@ func (m Model) Logit(row Row) float32 {
 func (r Row) value() float32 { return float32(1 / math.Sqrt(float64(max(1, len(r))))) }
 
 // Sigmoid turns log-odds into a probability.
-func Sigmoid(logit float32) float32 { return float32(1 / (1 + math.Exp(-float64(logit)))) }
+func Sigmoid(logit float32) float32 { return float32(loss.Sigmoid(float64(logit))) }
 
 // An Example is a labelled row. Examples of one group are held out together.
 type Example struct {
@@ -44,8 +45,8 @@ type Example struct {
 const (
 	folds = 4
 	rate  = 0.5
-	// AdaGrad's first step on a feature is as large as its last is small. This
-	// head start keeps a feature that occurs once from explaining its example away.
+	// AdaGrad's first step on a feature is a whole rate, whatever the gradient.
+	// Damping keeps a feature that occurs once from explaining its example away.
 	damping = 0.05
 	// Small sets are passed over more often, until about this many steps are made.
 	wantedSteps = 20000

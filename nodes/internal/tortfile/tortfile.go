@@ -37,10 +37,14 @@ type entry struct {
 	Accepted *bool           `json:"is_accepted"`
 }
 
+// maxClaims limits a party, since every pair of opposing claims is scored. The
+// official data has at most 130.
+const maxClaims = 1000
+
 var parties = [2]string{"plaintiff_claims", "defendant_claims"}
 
-// Read returns a file's records in their order. Of several faults it reports the first.
-func Read(ctx context.Context, path string) ([]Record, error) {
+// readRecords returns a file's records in their order. Of several faults it reports the first.
+func readRecords(ctx context.Context, path string) ([]Record, error) {
 	text, err := textfile.Read(ctx, path)
 	if err != nil {
 		return nil, err
@@ -67,7 +71,7 @@ func Read(ctx context.Context, path string) ([]Record, error) {
 
 // ReadEach returns what convert makes of each of a file's records.
 func ReadEach[T any](ctx context.Context, path string, convert func(*Record) (T, error)) ([]T, error) {
-	records, err := Read(ctx, path)
+	records, err := readRecords(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -100,6 +104,9 @@ func (r *Record) parse() error {
 	for party, list := range r.lists() {
 		if list == nil {
 			return r.Fault("the record has no %s: write [] for none", parties[party])
+		}
+		if len(*list) > maxClaims {
+			return r.Fault("%s has %d entries, and the limit is %d", parties[party], len(*list), maxClaims)
 		}
 		for i, e := range *list {
 			if idOf(e.ID) == "" {

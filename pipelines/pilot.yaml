@@ -1,0 +1,63 @@
+# The Pilot task: does a Japanese civil case hold a tort, and which claims does
+# the court accept? Section numbers are the paper's, and "ours" marks a choice
+# that it leaves open. See docs/pilot.md.
+params:
+  data: ../examples/pilot
+  train: $data/train.jsonl
+  test: $data/test.jsonl
+  test_labels: $data/labels.jsonl
+  pairs: $data/pairs.tsv   # argument pairs, for run1 and run2
+  team: demo
+  affiliation: demo
+  tag: offline             # the system's name in the submission
+
+  judge: by_ngrams         # who scores the claims and the verdict
+  attacks: ngram_conflicts # who finds the conflicts
+  seed: 1
+
+splits:
+  train: {queries: $train, labels: $train}
+  test: {queries: $test, labels: $test_labels}
+
+nodes:
+  queries: {use: load.torts, file: $split.queries}
+  labels: {use: load.outcomes, file: $split.labels}
+
+  # Ours: scorers that need no pre-trained model and nothing but the cases.
+  ngram_judge: {use: argue.fit_ngram_judge, queries: queries@train, labels: labels@train, seed: $seed}
+  by_ngrams: {use: argue.ngram_judge, model: ngram_judge, queries: queries}
+  opposed: {use: argue.opposed_pairs, queries: queries@train, labels: labels@train, seed: $seed}
+  ngram_pairs: {use: argue.add_unrelated, pairs: opposed, ratio: 1, seed: $seed}
+  ngram_attacks: {use: argue.fit_ngram_attacks, pairs: ngram_pairs, seed: $seed}
+  ngram_conflicts: {use: argue.ngram_attacks, model: ngram_attacks, queries: queries}
+
+  # 6.2.3. Ours: a conflict is one event that attacks both ways, and a tie in
+  # the count goes to the defendant.
+  argued: {use: argue.resolve, judgments: $judge, conflicts: $attacks, threshold: 0.5, k: 5, vote: 0.5, tie: defendant}
+  # 6.3. Ours: exactly 1.5 times is enough. A ratio of 0 turns the rule off.
+  answer: {use: argue.party_rule, judgments: argued, ratio: 0}
+
+  submission: {use: write.pilot, judgments: answer, file: $split.queries, team: $team, affiliation: $affiliation, system: $tag}
+  explanations: {use: write.explanations, judgments: answer}
+  scores: {use: eval.judgments, judgments: answer, labels: labels}
+
+output: [submission, explanations]
+report: [scores]
+metric: accuracy
+default: {run: offline, split: test}
+
+runs:
+  offline: {}
+
+grids:
+  ablation:
+    base: offline
+    each:
+      no_graph: {answer.judgments: $judge}
+      party_rule: {answer.ratio: 1.5}
+      graph_rationales: {argued.rationales: true}
+      one_graph: {argued.k: 1}
+      ties_to_model: {argued.tie: model}
+      no_unrelated_pairs: {ngram_pairs.ratio: 0}
+      no_trees: {ngram_judge.trees: 0}
+      single_characters: {ngram_judge.ngrams: [1]}
