@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"colieeflow/nodes/internal/statute"
 )
 
 var (
@@ -14,9 +16,8 @@ var (
 		`(?:^|[\n.。,{>])[ \t-]*(?:(?:relevant|selected|needed) |関連|必要な|根拠)?(?:articles?|paragraphs?|documents?|条文)[ \t]*:+` +
 		`[ \t]*((?:\n[ \t]*- .*)+|\n?.*)`)
 	listEnd   = regexp.MustCompile(`[}<]|(?:final )?answer *:|(?:最終)?(?:回答|答え) *:`)
-	listBreak = regexp.MustCompile(`(?:[,、;・\n]|\band\b|及び|および)+`)
-	listWord  = regexp.MustCompile(`^(?:- |articles? |art\. ?|paragraphs? |documents? )+`)
-	jaArticle = regexp.MustCompile(`^第?(\d+)条((?:の\d+)*)$`)
+	listBreak = regexp.MustCompile(`(?:[,、;・\n ]|\band\b|及び|および)+`)
+	listWord  = regexp.MustCompile(`(?:^|[\s,])(?:-|articles?|art\.|paragraphs?|documents?) `)
 )
 
 // chosen reads the list of documents in a visible text, and returns them in the
@@ -33,7 +34,7 @@ func chosen(text string, offered []string) ([]string, error) {
 		names[i] = plain(id)
 	}
 	picked := make([]bool, len(offered))
-	for _, name := range listBreak.Split(list, -1) {
+	for _, name := range listBreak.Split(listWord.ReplaceAllString(list, ","), -1) {
 		if name = strings.Trim(name, " \t.。"); name == "" {
 			continue
 		}
@@ -58,11 +59,10 @@ func chosen(text string, offered []string) ([]string, error) {
 	return ids, nil
 }
 
-// bareID turns "article 9-2" and 第9条の2 into 9-2.
+// bareID turns 第九条の二 into 9-2.
 func bareID(name string) string {
-	name = listWord.ReplaceAllString(name, "")
-	if m := jaArticle.FindStringSubmatch(name); m != nil {
-		return m[1] + strings.ReplaceAll(m[2], "の", "-")
+	if number, ok := statute.Number(name); ok {
+		return number
 	}
 	return name
 }

@@ -1,0 +1,69 @@
+# COLIEE Task 2: which paragraphs of an earlier case entail a decision?
+# docs/task2.md maps the paper to these nodes. "Ours" marks what the paper leaves open.
+
+params:
+  data: ../examples/task2
+  train_cases: $data/train/cases
+  train_labels: $data/train/labels.json
+  test_cases: $data/test/cases
+  test_labels: $data/test/labels.json
+  tag: demo1
+  depth: 35          # paragraphs that BM25 passes on; ours, from the team's 2025 system
+  verified: 5        # paragraphs that each LLM judges; ours
+  clip: 0            # characters of a paragraph that an LLM sees; 0 is all
+  fallback: fail     # for a reply that stays unreadable: fail, Y or N
+  method: cut        # the node that is submitted
+
+splits:
+  train: {cases: $train_cases, labels: $train_labels}
+  test:  {cases: $test_cases, labels: $test_labels}
+
+nodes:
+  paragraphs: {use: load.paragraphs, dir: $split.cases}
+  queries:    {use: load.fragments, dir: $split.cases, docs: paragraphs}
+  labels:     {use: load.paragraph_labels, file: $split.labels, docs: paragraphs}
+  own:        {use: retrieve.own, queries: queries, docs: paragraphs}
+  bm25:       {use: rerank.bm25, ranking: own, queries: queries, docs: paragraphs}
+
+  # The paper: BM25, MonoT5, a verdict from each LLM, and their consensus (eq. 6).
+  shortlist:  {use: cutoff.top, ranking: bm25, k: $depth}
+  reranked:   {use: rerank.model, ranking: shortlist, queries: queries, docs: paragraphs, model: rerank_pairs}
+  finalists:  {use: cutoff.top, ranking: reranked, k: $verified}
+  prompts:    # the wording is ours
+    {use: llm.prompt, each: pair, ranking: finalists, queries: queries, docs: paragraphs, clip: $clip,
+     template: prompts/en/task2.txt, japanese: prompts/ja/task2.txt}
+  replies_a:  {use: llm.ask, prompts: prompts, model: verify_a}
+  replies_b:  {use: llm.ask, prompts: prompts, model: verify_b}
+  by_a:       {use: llm.read, replies: replies_a, fallback: $fallback}
+  by_b:       {use: llm.read, replies: replies_b, fallback: $fallback}
+  verdicts:   {use: llm.vote, answers: [by_a, by_b], rule: all}
+  # Ours: every case has a gold paragraph, so one that loses all its finalists returns the best.
+  accepted:   {use: llm.accepted, ranking: finalists, answers: verdicts, least: 1}
+
+  # Offline, all ours: features, a learned ranker, and a cutoff that follows its scores.
+  letters:    {use: rerank.bm25, ranking: own, queries: queries, docs: paragraphs, chars: true, ngrams: [4], repeats: once}
+  stems:      {use: rerank.bm25, ranking: own, queries: queries, docs: paragraphs, stem: true, stop: true, b: 0.3, repeats: once}
+  casebook:   {use: learn.fit_precedents, queries: queries@train, docs: paragraphs@train, labels: labels@train}
+  precedents: {use: learn.precedents, model: casebook, ranking: own, queries: queries, docs: paragraphs}
+  lexical:    {use: features.rankings, ranking: own, rankings: [bm25, stems, letters], names: [words, stems, letters], group: lexical}
+  alike:      {use: features.rankings, ranking: own, rankings: [precedents], names: [precedents], group: precedent}
+  reading:    {use: features.paragraphs, ranking: own, queries: queries, docs: paragraphs}
+  features:   {use: features.join, tables: [lexical, reading, alike]}
+  ranker:     {use: learn.fit_trees, features: features@train, labels: labels@train}
+  learned:    {use: learn.score, model: ranker, features: features}
+  cut:        {use: cutoff.threshold, ranking: learned, ratio: 0.5, least: 1, most: 5}
+
+  submission: {use: write.task1, task: 2, selected: $method, tag: $tag}
+  scores:     {use: eval.selection, selected: $method, labels: labels, queries: queries}
+  unread:     {use: eval.fallbacks, answers: []}
+
+output: [submission]
+report: [scores, unread]
+metric: f1
+default: {run: offline, split: test}
+
+runs:
+  offline: {}
+  run1: {method: accepted, unread.answers: [verdicts], verdicts.answers: [by_a]}
+  run2: {method: accepted, unread.answers: [verdicts], verdicts.answers: [by_b]}
+  run3: {method: accepted, unread.answers: [verdicts]}
