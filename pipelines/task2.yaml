@@ -25,7 +25,7 @@ nodes:
   own:        {use: retrieve.own, queries: queries, docs: paragraphs}
   bm25:       {use: rerank.bm25, ranking: own, queries: queries, docs: paragraphs}
 
-  # The paper: BM25, MonoT5, a verdict from each LLM, and their consensus (eq. 6).
+  # The paper: BM25, MonoT5, a verdict from each LLM, and their consensus.
   shortlist:  {use: cutoff.top, ranking: bm25, k: $depth}
   reranked:   {use: rerank.model, ranking: shortlist, queries: queries, docs: paragraphs, model: rerank_pairs}
   finalists:  {use: cutoff.top, ranking: reranked, k: $verified}
