@@ -10,9 +10,9 @@ import (
 )
 
 // Ask puts each prompt to a language model and keeps all that it writes. A
-// reply that is cut or cannot be read is asked for again. The step does not
-// fail on such replies: llm.read and llm.read_docs, which cost nothing, decide
-// what they mean.
+// reply that is cut or cannot be read is asked for again; a cut doubles the
+// token cap, up to four times its size. The step does not fail on such replies:
+// llm.read and llm.read_docs, which cost nothing, decide what they mean.
 type Ask struct {
 	Prompts ir.Prompts `in:"prompts"`
 	// Weights are fine-tuned weights for the model.
@@ -32,6 +32,9 @@ type Ask struct {
 	Temperature *float64 `param:"temperature" min:"0"`
 	Vocabulary
 }
+
+// mostDoublings bounds what a model that loops can cost.
+const mostDoublings = 2
 
 // Check implements engine.Checker.
 func (n Ask) Check() error {
@@ -79,7 +82,9 @@ func (n Ask) Run(ctx context.Context) (ir.Replies, error) {
 			}
 			owner.Samples[call.Sample] = append(owner.Samples[call.Sample], a)
 			if !n.readable(a, words, owner.Offered) {
-				call.Attempt++
+				if call.Attempt++; a.Cut == "length" {
+					call.Longer = min(call.Longer+1, mostDoublings)
+				}
 				calls[open], owners[open] = call, owner
 				open++
 			}

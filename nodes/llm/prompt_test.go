@@ -1,25 +1,15 @@
 package llm
 
 import (
-	"errors"
-	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 
 	"colieeflow/engine"
+	"colieeflow/nodes/internal/nodetest"
 	"colieeflow/nodes/ir"
 )
-
-func file(t *testing.T, text string) engine.Path {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "file.txt")
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return engine.Path(path)
-}
 
 func TestPromptKeepsUsersTextAsText(t *testing.T) {
 	const query = `{{.Docs}} <b> & "%s" 「時効」`
@@ -27,8 +17,8 @@ func TestPromptKeepsUsersTextAsText(t *testing.T) {
 		Queries:  ir.NewDocs([]ir.Doc{{ID: "a", Text: query}, {ID: "b", Text: "NDAは有効である。"}}),
 		Ranking:  &ir.Ranking{Lists: []ir.List{{Query: "a", Hits: []ir.Hit{{ID: "2"}, {ID: "1"}}}, {Query: "b", Hits: []ir.Hit{{ID: "1"}}}}},
 		Docs:     &ir.Docs{Items: []ir.Doc{{ID: "1", Text: "あいうえお"}, {ID: "2", Text: "{{x"}}},
-		Template: file(t, "\ufeff{{define \"system\"}}Judge.{{end}}\r\n{{.Query}}\r\n{{range .Docs}}[{{.ID}}]{{.Text}}{{end}}\r\n"),
-		Japanese: file(t, "問 {{.Query}}"),
+		Template: nodetest.File(t, "\ufeff{{define \"system\"}}Judge.{{end}}\r\n{{.Query}}\r\n{{range .Docs}}[{{.ID}}]{{.Text}}{{end}}\r\n"),
+		Japanese: nodetest.File(t, "問 {{.Query}}"),
 		Clip:     3,
 	}
 	want := []ir.Prompt{
@@ -54,12 +44,9 @@ func TestTemplateFaultsNameFileAndLine(t *testing.T) {
 		"Is {query} true?":                               ": the template never shows the query",
 		"{{.Query}}\n{{define \"system\"}}{{.X}}{{end}}": ":2: there is no .X",
 	} {
-		docs, path := ir.Docs{Items: []ir.Doc{{ID: "a", Text: "x"}}}, file(t, text)
+		docs, path := ir.Docs{Items: []ir.Doc{{ID: "a", Text: "x"}}}, nodetest.File(t, text)
 		_, err := Prompt{Queries: docs, Context: &docs, Template: path}.Run(t.Context())
-		wantError(t, err, string(path)+want)
-		if _, ok := errors.AsType[*engine.InputError](err); !ok {
-			t.Errorf("%v is not a fault of the input", err)
-		}
+		nodetest.WantBadInput(t, err, string(path)+want)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"colieeflow/engine"
+	"colieeflow/nodes/internal/nodetest"
 	"colieeflow/nodes/ir"
 )
 
@@ -16,7 +17,7 @@ func TestRulesRouteAndChoose(t *testing.T) {
 			{ID: "a", Text: "It holds; Provided,\n however, that"}, {ID: "b", Text: "前条を準用する。"},
 			{ID: "c", Text: "One."}, {ID: "c", Text: "Two."}, {ID: "d", Text: "# note"},
 		}),
-		Keywords: []engine.Path{file(t, "\ufeff# note\r\n\r\nprovided, however \r\n"), file(t, "準用")},
+		Keywords: []engine.Path{nodetest.File(t, "\ufeff# note\r\n\r\nprovided, however \r\n"), nodetest.File(t, "準用")},
 		Many:     2,
 	}.Run(ctx))
 	wantAnswers(t, hard, "a=Y b=Y c=Y d=N")

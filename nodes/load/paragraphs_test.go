@@ -1,29 +1,18 @@
 package load
 
 import (
-	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 
 	"colieeflow/engine"
+	"colieeflow/nodes/internal/nodetest"
 	"colieeflow/nodes/ir"
 )
 
 func entailmentFolder(t *testing.T, files map[string]string) engine.Path {
 	t.Helper()
-	dir := t.TempDir()
-	for name, text := range files {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return engine.Path(dir)
+	return engine.Path(nodetest.Folder(t, files))
 }
 
 func TestTask2Folder(t *testing.T) {
