@@ -125,10 +125,10 @@ func TestRitevalRefusals(t *testing.T) {
 	}
 	pair := onePair("q", "Article 1 A.")
 	for want, files := range map[string]map[string]string{
-		"riteval_R01_jp.xml:4: the file is not UTF-8":                            {"riteval_R01_jp.xml": shiftJIS},
+		"riteval_R01_jp.xml:4: the file is not UTF-8":                             {"riteval_R01_jp.xml": shiftJIS},
 		"riteval_R02_en.xml:2: the id q is already used on line 2 of riteval_R01": {"riteval_R01_en.xml": pair, "riteval_R02_en.xml": pair},
-		"riteval_R01_en (1).xml: the name gives no year":                         {"riteval_R01_en (1).xml": pair},
-		"riteval_R01_en.xml:2: question q has no label":                          {"riteval_R01_en.xml": strings.Replace(pair, `label="Y"`, "", 1)},
+		"riteval_R01_en (1).xml: the name gives no year":                          {"riteval_R01_en (1).xml": pair},
+		"riteval_R01_en.xml:2: question q has no label":                           {"riteval_R01_en.xml": strings.Replace(pair, `label="Y"`, "", 1)},
 	} {
 		if _, err := (GoldAnswers{File: ritevalFolder(t, files), Riteval: anyRiteval}).Run(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
