@@ -7,4 +7,5 @@ import "colieeflow/engine"
 var Kinds = []engine.Kind{
 	engine.Define("embed.fit_lsa", fitLSADefaults),
 	engine.Define("embed.lsa", LSA{}),
+	engine.Define("embed.model", Model{Side: "document"}),
 }

@@ -14,4 +14,8 @@ var Kinds = []engine.Kind{
 	engine.Define("learn.precedents", Precedents{Power: 4}),
 	engine.Define("learn.fit_answers", FitAnswers{L2: 1}),
 	engine.Define("learn.answers", Answers{}),
+	engine.Define("learn.triples", Triples{Negatives: 7, Margin: 0.02}),
+	engine.Define("learn.fit_lora", fitLoRADefaults),
+	engine.Define("learn.merge_lora", MergeLoRA{}),
+	engine.Define("learn.fit_heads", fitHeadsDefaults),
 }

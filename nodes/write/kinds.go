@@ -12,4 +12,5 @@ var Kinds = []engine.Kind{
 	engine.Define("write.articles", Articles{Name: "task3"}),
 	engine.Define("write.answers", Answers{Task: 4}),
 	engine.Define("write.system", System{}),
+	engine.Define("write.swift", Swift{QueryWords: 2500, DocumentWords: 2500}),
 }

@@ -19,6 +19,9 @@ OPERATIONS = {
     "embed": "embed:embed",
     "score": "score:score",
     "chat": "chat:chat",
+    "attention": "attention:attention",
+    "fit_lora": "lora:fit_lora",
+    "merge_lora": "lora:merge_lora",
 }
 
 

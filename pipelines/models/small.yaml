@@ -1,0 +1,75 @@
+# Small open models that run on a CPU. They exercise every stage of the paper's runs, and are far too weak to
+# stand for the paper's scores.
+
+# Task 1
+embed_a: &minilm
+  backend: local
+  name: sentence-transformers/all-MiniLM-L6-v2
+  homepage: https://huggingface.co/sentence-transformers/all-MiniLM-L6-v2
+embed_b:
+  backend: local
+  name: intfloat/e5-small-v2
+  homepage: https://huggingface.co/intfloat/e5-small-v2
+  query_prefix: "query: "
+  document_prefix: "passage: "
+embed_count: *minilm
+embed_features: *minilm
+propositions:
+  backend: local
+  name: google/flan-t5-small
+  homepage: https://huggingface.co/google/flan-t5-small
+  max_tokens: 48
+rerank_a: &cross_encoder
+  backend: local
+  name: cross-encoder/ms-marco-MiniLM-L6-v2
+  homepage: https://huggingface.co/cross-encoder/ms-marco-MiniLM-L6-v2
+  max_length: 256
+rerank_b:
+  backend: local
+  name: google/flan-t5-small
+  homepage: https://huggingface.co/google/flan-t5-small
+  max_length: 256
+  template: "Query: {query}\nDocument: {document}\nIs the document relevant to the query? Answer yes or no."
+
+# Task 2. A model this small cannot keep to a format, so `constrain` ends each reply with a verdict.
+rerank_pairs: *cross_encoder
+verify_a: &flan
+  backend: local
+  name: google/flan-t5-small
+  homepage: https://huggingface.co/google/flan-t5-small
+  constrain: true
+  max_tokens: 8
+verify_b: &smol
+  backend: local
+  name: HuggingFaceTB/SmolLM2-135M-Instruct
+  homepage: https://huggingface.co/HuggingFaceTB/SmolLM2-135M-Instruct
+  constrain: true
+  max_length: 1024
+  max_tokens: 8
+
+# Task 3. The models that read Japanese are multilingual, or read its bytes.
+embed_statutes: &multilingual
+  backend: local
+  name: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  homepage: https://huggingface.co/sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+attention:
+  backend: local
+  name: HuggingFaceTB/SmolLM2-135M-Instruct
+  homepage: https://huggingface.co/HuggingFaceTB/SmolLM2-135M-Instruct
+  max_length: 1024
+reason_a: *smol
+reason_b: *flan
+
+# Task 4
+embed_examples: *multilingual
+router: *flan
+solver: *smol
+
+# Pilot
+claim_encoder: *multilingual
+attack: *multilingual
+translate:
+  backend: local
+  name: HuggingFaceTB/SmolLM2-135M-Instruct
+  homepage: https://huggingface.co/HuggingFaceTB/SmolLM2-135M-Instruct
+  max_tokens: 64
