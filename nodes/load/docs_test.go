@@ -59,6 +59,13 @@ func TestDocsFromAFile(t *testing.T) {
 	}
 }
 
+func TestAQuoteDoesNotSwallowTheNextText(t *testing.T) {
+	docs, _ := nodetest.Run(t, load.Docs{File: nodetest.File(t, "a\t\"It began\nb\tit ended\"\n")})
+	if want := []ir.Doc{{ID: "a", Text: `"It began`}, {ID: "b", Text: `it ended"`}}; !reflect.DeepEqual(docs.Items, want) {
+		t.Errorf("got %v", docs.Items)
+	}
+}
+
 func TestBadFilesOfTexts(t *testing.T) {
 	for content, want := range map[string]string{
 		"\n":                                "holds no texts",

@@ -189,7 +189,7 @@ func tsvRows(text string) (rows []tableRow) {
 		if errors.Is(err, io.EOF) {
 			return rows
 		}
-		if err != nil {
+		if err != nil || slices.ContainsFunc(cells, swallowsRow) {
 			break
 		}
 		if slices.ContainsFunc(cells, func(c string) bool { return strings.TrimSpace(c) != "" }) {
@@ -202,4 +202,11 @@ func tsvRows(text string) (rows []tableRow) {
 		rows = append(rows, tableRow{n, strings.Split(line, "\t")})
 	}
 	return rows
+}
+
+// swallowsRow reports whether a cell runs from a quote that opens one text to a
+// quote that ends a later one.
+func swallowsRow(cell string) bool {
+	_, later, _ := strings.Cut(cell, "\n")
+	return strings.Contains(later, "\t")
 }
