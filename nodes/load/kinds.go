@@ -9,6 +9,7 @@ var Kinds = []engine.Kind{
 	engine.Define("load.queries", Queries{}),
 	engine.Define("load.labels", Labels{}),
 	engine.Define("load.qrels", Qrels{}),
+	engine.Define("load.vectors", Vectors{}),
 	engine.Define("load.run", Run{}),
 	engine.Define("load.fragments", Fragments{Group: "source"}),
 	engine.Define("load.paragraphs", Paragraphs{}),

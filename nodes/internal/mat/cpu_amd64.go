@@ -7,12 +7,20 @@ func supported() []kernels {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		return nil
 	}
-	avx2 := kernels{name: "AVX2", tile: tileAVX2, dot: dotAVX2, axpy: axpyAVX2, gate: gateAVX2, adam: adamAVX2}
+	avx2 := kernels{
+		name: "AVX2", tile: tileAVX2, dot: dotAVX2, axpy: axpyAVX2, gate: gateAVX2, adam: adamAVX2,
+		bytes: byHalves(halfBytesAVX2), contest: contestAVX2, fastBytes: true,
+	}
 	if !cpu.X86.HasAVX512F {
 		return []kernels{avx2}
 	}
 	// The loops over vectors wait for memory, so wider registers would not help them.
 	avx512 := avx2
 	avx512.name, avx512.wideTile = "AVX-512", tileAVX512
-	return []kernels{avx512, avx2}
+	if !cpu.X86.HasAVX512VNNI {
+		return []kernels{avx512, avx2}
+	}
+	vnni := avx512
+	vnni.name, vnni.bytes = "AVX-512 VNNI", bytesVNNI
+	return []kernels{vnni, avx512, avx2}
 }

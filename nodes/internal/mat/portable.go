@@ -8,7 +8,10 @@ import (
 // The float32 conversions in this file stop the compiler from fusing a product
 // with a sum, which it does on some CPUs only.
 
-var portable = kernels{name: "portable", tile: tileGo, dot: dotGo, axpy: axpyGo, gate: gateGo, adam: adamGo}
+var portable = kernels{
+	name: "portable", tile: tileGo, dot: dotGo, axpy: axpyGo, gate: gateGo, adam: adamGo,
+	bytes: byHalves(halfBytesGo), contest: contestGo,
+}
 
 // tileGo gives each element one chain of fused multiply-adds, so the shape of
 // a tile cannot change a result.

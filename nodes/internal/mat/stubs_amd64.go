@@ -19,3 +19,12 @@ func gateAVX2(x []float32, by []float32)
 
 //go:noescape
 func adamAVX2(params []float32, grads []float32, mean []float32, square []float32, step *[6]float32)
+
+//go:noescape
+func halfBytesAVX2(tiles int, segments int, rows *uint8, stride int, panel *uint8, out *int32)
+
+//go:noescape
+func bytesVNNI(tiles int, segments int, rows *uint8, stride int, panel *uint8, out *int32)
+
+//go:noescape
+func contestAVX2(n int, near *uint32, products *int32, rows *float32, contest *float32, a float32, b float32)

@@ -29,6 +29,9 @@ func main() {
 	axpy()
 	gate()
 	adam()
+	halfBytesAVX2()
+	bytesVNNI()
+	contest()
 	Generate()
 }
 

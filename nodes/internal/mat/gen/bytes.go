@@ -1,0 +1,195 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+// The layout of a panel is described in ../bytes.go.
+const (
+	stepBytes    = 64
+	steps        = 16
+	segmentBytes = (1 + steps) * stepBytes
+	outRowBytes  = 128
+)
+
+// A byteTile is the state of one tile: 6 rows by 2 vectors of lanes.
+type byteTile struct {
+	width
+	sums [tileRows][2]VecVirtual
+	// panel points at the place in the panel of each vector of lanes.
+	panel [2]Register
+	out   Register
+}
+
+func (t *byteTile) each(visit func(sum VecVirtual, panel Register, out Mem)) {
+	for i, row := range t.sums {
+		for j, sum := range row {
+			visit(sum, t.panel[j], Mem{Base: t.out, Disp: i*outRowBytes + j*t.bytes})
+		}
+	}
+}
+
+// byteParts is what differs between the instruction sets. Each part is called
+// with the panel pointers at the corrections of the tile, or of the segment.
+type byteParts struct {
+	secondVector             func() Op // its distance from the first
+	startTile, endTile       func(t *byteTile)
+	startSegment, endSegment func(t *byteTile)
+	multiply                 func(sum, row, lanes VecVirtual)
+}
+
+func byteKernel(name string, w width, parts byteParts) {
+	function(name, "func(tiles, segments int, rows *uint8, stride int, panel *uint8, out *int32)")
+	t := &byteTile{width: w, out: arg("out")}
+	for i := range t.sums {
+		t.sums[i] = [2]VecVirtual{w.reg(), w.reg()}
+	}
+	rows, stride, stride3 := arg("rows"), arg("stride"), GP64()
+	LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, stride3)
+	repeat(arg("tiles"), 1, func() {
+		upper, lower := clone(rows), clone(rows)
+		ADDQ(stride3, lower)
+		t.panel = [2]Register{arg("panel"), arg("panel")}
+		ADDQ(parts.secondVector(), t.panel[1])
+		parts.startTile(t)
+		advance(stepBytes, t.panel[:]...)
+		repeat(arg("segments"), 1, func() {
+			parts.startSegment(t)
+			advance(stepBytes, t.panel[:]...)
+			count := GP64()
+			MOVQ(U32(steps), count)
+			const unroll = 4
+			repeat(count, unroll, func() {
+				for step := range unroll {
+					lanes := [2]VecVirtual{w.reg(), w.reg()}
+					for j, v := range lanes {
+						VMOVUPS(Mem{Base: t.panel[j], Disp: step * stepBytes}, v)
+					}
+					for i := range tileRows {
+						row := Mem{Base: []Register{upper, lower}[i/3], Disp: 4 * step}
+						if i%3 > 0 {
+							row = row.Idx(stride, uint8(i%3))
+						}
+						x := w.reg()
+						VPBROADCASTD(row, x)
+						for j, v := range lanes {
+							parts.multiply(t.sums[i][j], x, v)
+						}
+					}
+				}
+				advance(4*unroll, upper, lower)
+				advance(unroll*stepBytes, t.panel[:]...)
+			})
+			parts.endSegment(t)
+		})
+		parts.endTile(t)
+		LEAQ(Mem{Base: rows, Index: stride3, Scale: 2}, rows)
+		advance(tileRows*outRowBytes, t.out)
+	})
+	finish()
+}
+
+func loadCorrections(t *byteTile) {
+	t.each(func(sum VecVirtual, panel Register, _ Mem) { VMOVUPS(Mem{Base: panel}, sum) })
+}
+
+// halfBytesAVX2 sums a segment in 16 bits. The sums wrap around on the way, but
+// end in range.
+func halfBytesAVX2() {
+	byteKernel("halfBytesAVX2", avx2, byteParts{
+		secondVector: func() Op { return U32(32) },
+		startTile: func(t *byteTile) {
+			zeros := YMM()
+			VXORPS(zeros, zeros, zeros)
+			t.each(func(_ VecVirtual, _ Register, out Mem) { VMOVUPS(zeros, out) })
+		},
+		startSegment: loadCorrections,
+		multiply: func(sum, row, lanes VecVirtual) {
+			v := YMM()
+			VPMADDUBSW(lanes, row, v)
+			VPADDW(v, sum, sum)
+		},
+		endSegment: func(t *byteTile) {
+			ones := YMM()
+			VPCMPEQW(ones, ones, ones)
+			VPSRLW(U8(15), ones, ones)
+			t.each(func(sum VecVirtual, _ Register, out Mem) {
+				VPMADDWD(ones, sum, sum)
+				VPADDD(out, sum, sum)
+				VMOVUPS(sum, out)
+			})
+		},
+		endTile: func(*byteTile) {},
+	})
+}
+
+func bytesVNNI() {
+	byteKernel("bytesVNNI", avx512, byteParts{
+		secondVector: func() Op {
+			half := GP64()
+			IMUL3Q(U32(segmentBytes), arg("segments"), half)
+			advance(stepBytes, half)
+			return half
+		},
+		startTile:    loadCorrections,
+		startSegment: func(*byteTile) {},
+		multiply:     func(sum, row, lanes VecVirtual) { VPDPBUSD(lanes, row, sum) },
+		endSegment:   func(*byteTile) {},
+		endTile: func(t *byteTile) {
+			t.each(func(sum VecVirtual, _ Register, out Mem) { VMOVUPS(sum, out) })
+		},
+	})
+}
+
+func contest() {
+	function("contestAVX2", "func(n int, near *uint32, products *int32, rows, contest *float32, a, b float32)")
+	const scales, factorsA, factorsB, constants, results = 0, 1, 2, 3, 4
+	c, best := arg("contest"), []VecVirtual{YMM(), YMM(), YMM(), YMM()}
+	field := func(f, j int) Mem { return Mem{Base: c, Disp: f*outRowBytes + 32*j} }
+	for _, v := range best {
+		VPCMPEQW(v, v, v)
+		VPSLLD(U8(23), v, v) // -Inf
+	}
+	products, rows := arg("products"), arg("rows")
+	repeat(arg("n"), 1, func() {
+		scale, shift := YMM(), YMM()
+		VBROADCASTSS(Mem{Base: rows}, scale)
+		VBROADCASTSS(Mem{Base: rows, Disp: 4}, shift)
+		for j := range best {
+			v, at := YMM(), Mem{Base: products, Disp: 32 * j}
+			VCVTDQ2PS(at, v)
+			VMULPS(field(scales, j), v, v)
+			VMULPS(scale, v, v)
+			VADDPS(shift, v, v)
+			VMOVUPS(v, at)
+			VMAXPS(v, best[j], best[j])
+		}
+		advance(8, rows)
+		advance(outRowBytes, products)
+	})
+	a, b := broadcast("a"), broadcast("b")
+	for j, floor := range best {
+		v := YMM()
+		VMOVUPS(floor, field(results, j))
+		VMULPS(field(factorsA, j), a, v)
+		VSUBPS(v, floor, floor)
+		VMULPS(field(factorsB, j), b, v)
+		VSUBPS(v, floor, floor)
+		VSUBPS(field(constants, j), floor, floor)
+	}
+	products, near := arg("products"), arg("near")
+	repeat(arg("n"), 1, func() {
+		for j, floor := range best {
+			const atMost = 0x12
+			v, bits := YMM(), GP32()
+			VCMPPS(U8(atMost), Mem{Base: products, Disp: 32 * j}, floor, v)
+			VMOVMSKPS(v, bits)
+			MOVB(bits.As8(), Mem{Base: near, Disp: j})
+		}
+		advance(4, near)
+		advance(outRowBytes, products)
+	})
+	finish()
+}

@@ -1,0 +1,91 @@
+package load
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/x448/float16"
+)
+
+// An npyHeader describes a two-dimensional NumPy array of floats.
+type npyHeader struct {
+	rows, cols int
+	width      int // bytes in a value
+	fortran    bool
+	big        bool // big-endian
+}
+
+var (
+	npyType    = regexp.MustCompile(`'descr':\s*'([^']*)'`)
+	npyShape   = regexp.MustCompile(`'shape':\s*\(([^)]*)\)`)
+	npyFortran = regexp.MustCompile(`'fortran_order':\s*True`)
+)
+
+// readNPYHeader leaves r, a file of size bytes, at the first value.
+func readNPYHeader(r io.Reader, size int64) (h npyHeader, err error) {
+	notNPY := errors.New("this is not a .npy file: write one array with numpy.save")
+	start := make([]byte, 12)
+	if _, err := io.ReadFull(r, start); err != nil || string(start[:6]) != "\x93NUMPY" {
+		return h, notNPY
+	}
+	end, from := 12+int64(binary.LittleEndian.Uint32(start[8:])), 12
+	if start[6] == 1 {
+		end, from = 10+int64(binary.LittleEndian.Uint16(start[8:])), 10
+	}
+	if end < 12 || end > 1<<20 {
+		return h, notNPY
+	}
+	start = append(start, make([]byte, end-12)...)
+	if _, err := io.ReadFull(r, start[12:]); err != nil {
+		return h, notNPY
+	}
+	text := string(start[from:])
+	kind, shape := npyType.FindStringSubmatch(text), npyShape.FindStringSubmatch(text)
+	if kind == nil || shape == nil {
+		return h, errors.New("the array does not hold plain numbers: save it with dtype float32")
+	}
+	h.fortran, h.big = npyFortran.MatchString(text), strings.HasPrefix(kind[1], ">")
+	if h.width = map[string]int{"f2": 2, "f4": 4, "f8": 8}[strings.TrimLeft(kind[1], "<>")]; h.width == 0 {
+		return h, fmt.Errorf("the array's dtype is %s: save it as float32", kind[1])
+	}
+	rows, cols, _ := strings.Cut(strings.ReplaceAll(shape[1], " ", ""), ",")
+	h.rows, _ = strconv.Atoi(rows)
+	h.cols, _ = strconv.Atoi(strings.TrimSuffix(cols, ","))
+	if h.rows <= 0 || h.cols <= 0 {
+		return h, fmt.Errorf("the array's shape is (%s): it needs two dimensions, with one vector in each row", shape[1])
+	}
+	if want := float64(h.rows) * float64(h.cols) * float64(h.width); want != float64(size-end) {
+		return h, fmt.Errorf("an array of shape (%s) takes %.0f bytes, but the file holds %d", shape[1], want, size-end)
+	}
+	return h, nil
+}
+
+// decode fills values from raw, and returns the first that is not finite, or -1.
+func (h npyHeader) decode(values []float32, raw []byte) int {
+	if h.big {
+		for value := range slices.Chunk(raw, h.width) {
+			slices.Reverse(value)
+		}
+	}
+	for i := range values {
+		switch h.width {
+		case 4:
+			values[i] = math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i:]))
+		case 2:
+			values[i] = float16.Frombits(binary.LittleEndian.Uint16(raw[2*i:])).Float32()
+		default:
+			values[i] = float32(math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i:])))
+		}
+		if x := values[i]; !(x >= -math.MaxFloat32 && x <= math.MaxFloat32) {
+			return i
+		}
+	}
+	return -1
+}

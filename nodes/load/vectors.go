@@ -1,0 +1,104 @@
+package load
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"colieeflow/engine"
+	"colieeflow/nodes/internal/textfile"
+	"colieeflow/nodes/ir"
+)
+
+// Vectors reads embeddings that were made elsewhere. They are used as they are,
+// so scale them to length 1 first if you want cosines.
+type Vectors struct {
+	// File is a NumPy .npy array with one vector in each row, of float32. float16
+	// and float64 are converted.
+	File engine.Path `param:"file,required"`
+	// IDs is a text file with one id for each row. Rows that share an id are the
+	// chunks of one text.
+	IDs engine.Path `param:"ids,required"`
+	// Space names the model that made the vectors. Loaded vectors can be compared
+	// when they have the same space and dimension.
+	Space string `param:"space"`
+}
+
+// Run implements engine.Node.
+func (n Vectors) Run(ctx context.Context) (ir.Vectors, error) {
+	text, err := textfile.Read(ctx, string(n.IDs))
+	if err != nil {
+		return ir.Vectors{}, err
+	}
+	var ids []string
+	for line, id := range textfile.Lines(text) {
+		if id = textfile.ID(id); id == "" || strings.Contains(id, "\t") {
+			return ir.Vectors{}, engine.BadInput(string(n.IDs), line, "want one id on the line and nothing else")
+		}
+		ids = append(ids, id)
+	}
+	path := string(n.File)
+	f, err := os.Open(path)
+	if err != nil {
+		return ir.Vectors{}, engine.BadInput(path, 0, "%w", err)
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return ir.Vectors{}, engine.BadInput(path, 0, "%w", err)
+	}
+	r := bufio.NewReaderSize(f, 1<<20)
+	h, err := readNPYHeader(r, info.Size())
+	if err != nil {
+		return ir.Vectors{}, engine.BadInput(path, 0, "%w", err)
+	}
+	if h.rows != len(ids) {
+		return ir.Vectors{}, engine.BadInput(string(n.IDs), 0, "%d ids for the %d rows of %s: give one id a line, with no header", len(ids), h.rows, path)
+	}
+
+	v := ir.Vectors{Space: strings.TrimSpace("loaded " + n.Space), Dim: h.cols, Data: make([]float32, h.rows*h.cols)}
+	places := arrange(&v, ids)
+	// The file holds rows one after another or, in Fortran order, columns.
+	runs, values := h.rows, make([]float32, h.cols)
+	if h.fortran {
+		runs, values = h.cols, make([]float32, h.rows)
+	}
+	raw := make([]byte, len(values)*h.width)
+	for i := 0; i < runs && ctx.Err() == nil; i++ {
+		if _, err := io.ReadFull(r, raw); err != nil {
+			return ir.Vectors{}, engine.BadInput(path, 0, "%w", err)
+		}
+		if !h.fortran {
+			values = v.Data[places[i]*v.Dim:][:v.Dim]
+		}
+		if row := h.decode(values, raw); row >= 0 {
+			if !h.fortran {
+				row = i
+			}
+			return ir.Vectors{}, engine.BadInput(path, 0, "row %d, counting from 0, of %s holds NaN or an infinite value", row, ids[row])
+		}
+		for row := 0; h.fortran && row < h.rows; row++ {
+			v.Data[places[row]*v.Dim+i] = values[row]
+		}
+	}
+	return v, ctx.Err()
+}
+
+// arrange gives v its ids, sorted, and returns where each row of the file belongs.
+func arrange(v *ir.Vectors, ids []string) (places []int) {
+	order, places := make([]int, len(ids)), make([]int, len(ids))
+	for row := range order {
+		order[row] = row
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return strings.Compare(ids[a], ids[b]) })
+	for place, row := range order {
+		if places[row] = place; place == 0 || ids[row] != ids[order[place-1]] {
+			v.IDs, v.Starts = append(v.IDs, ids[row]), append(v.Starts, place)
+		}
+	}
+	v.Starts = append(v.Starts, len(ids))
+	return places
+}
