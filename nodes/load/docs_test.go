@@ -53,7 +53,7 @@ func TestDocsFromAFile(t *testing.T) {
 			t.Errorf("%s: got %v", name, docs.Items)
 		}
 	}
-	docs, _ := nodetest.Run(t, load.Docs{File: nodetest.File(t, `{"id":"a","title":"T","text":"of 2020","year":1990,"group":"g"}`), LatestYear: 2026})
+	docs, _ := nodetest.Run(t, load.Docs{File: nodetest.File(t, `{"id":"a","title":"T","text":"of 2020","year":1990.0,"group":"g"}`), LatestYear: 2026})
 	if want := (ir.Doc{ID: "a", Text: "T\nof 2020", Year: 1990, Group: "g"}); !reflect.DeepEqual(docs.Items[0], want) {
 		t.Errorf("got %v", docs.Items[0])
 	}
@@ -69,6 +69,8 @@ func TestAQuoteDoesNotSwallowTheNextText(t *testing.T) {
 func TestBadFilesOfTexts(t *testing.T) {
 	for content, want := range map[string]string{
 		"\n":                                "holds no texts",
+		"Some text\ta":                      `:1: the id "Some text" has a space`,
+		"id\tsummary\na\tx":                 `:2: there is no "text", only id, summary`,
 		"a,text":                            ":1: the line has no tab",
 		"a\tx\nb\ty\tz":                     ":2: the line has more columns",
 		"a\tx\n\na.txt\ty":                  ":3: the id a is already used on line 1",

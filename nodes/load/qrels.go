@@ -2,8 +2,6 @@ package load
 
 import (
 	"context"
-	"math"
-	"strconv"
 
 	"colieeflow/engine"
 	"colieeflow/nodes/internal/textfile"
@@ -33,27 +31,26 @@ func parseQrels(path, text string) (ir.Labels, error) {
 		return labelsOf(entries), err
 	}
 	grades, width := map[string]map[string]int{}, 0
-	for line, c := range columnRows(text) {
+	for line, c := range columnRows(text, queryColumns, docColumns, valueColumns) {
 		if len(c) != 3 && len(c) != 4 {
-			return ir.Labels{}, engine.BadInput(path, line, `a judgement is "query 0 document grade", with spaces or tabs between, but this line has %d columns`, len(c))
+			return ir.Labels{}, engine.BadInput(path, line, `a judgement is "query 0 document grade", with spaces or tabs between, but this line has %s`, columnCount(c))
 		}
 		if width != 0 && len(c) != width {
 			return ir.Labels{}, engine.BadInput(path, line, "this line has %d columns, and the lines above have %d", len(c), width)
 		}
 		width = len(c)
 		query, doc := textfile.ID(c[0]), textfile.ID(c[width-2])
-		// A data frame writes the grade 1 as 1.0.
-		x, err := strconv.ParseFloat(c[width-1], 64)
-		if err != nil || x != math.Trunc(x) || math.Abs(x) > math.MaxInt32 {
+		grade, ok := wholeNumber(c[width-1])
+		if !ok {
 			return ir.Labels{}, engine.BadInput(path, line, "the grade %q is not a whole number", c[width-1])
 		}
 		if grades[query] == nil {
 			grades[query] = map[string]int{}
 		}
-		if earlier, ok := grades[query][doc]; ok && earlier != int(x) {
+		if earlier, ok := grades[query][doc]; ok && earlier != grade {
 			return ir.Labels{}, engine.BadInput(path, line, "query %s, document %s already has the grade %d", query, doc, earlier)
 		}
-		grades[query][doc] = int(x)
+		grades[query][doc] = grade
 	}
 	if len(grades) == 0 {
 		return ir.Labels{}, engine.BadInput(path, 0, "the file holds no judgements")

@@ -41,7 +41,8 @@ func parseRun(ctx context.Context, path, text string) (ir.Ranking, error) {
 		lists   = map[string]*seenList{}
 		repeats int
 	)
-	for line, columns := range columnRows(text) {
+	// Of a TREC line, the second and fourth columns are never read.
+	for line, columns := range columnRows(text, queryColumns, queryColumns, docColumns, valueColumns, valueColumns) {
 		hit, err := shape.hit(columns)
 		if err != nil {
 			return ir.Ranking{}, engine.BadInput(path, line, "%w", err)
@@ -85,8 +86,8 @@ type runShape struct {
 
 func (s *runShape) hit(c []string) (ir.Hit, error) {
 	scored := len(c) >= 5
-	if len(c) == 1 || len(c) == 4 {
-		return ir.Hit{}, fmt.Errorf(`a result is "query Q0 document rank score tag" or "query document tag", with spaces or tabs between, but this line has %d columns`, len(c))
+	if len(c) < 2 || len(c) == 4 {
+		return ir.Hit{}, fmt.Errorf(`a result is "query Q0 document rank score tag" or "query document tag", with spaces or tabs between, but this line has %s`, columnCount(c))
 	}
 	if s.known && scored != s.scored {
 		return ir.Hit{}, fmt.Errorf("this line has %d columns, which does not fit the lines above", len(c))

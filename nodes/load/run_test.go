@@ -12,6 +12,7 @@ func TestRunsAreReadLeniently(t *testing.T) {
 	for content, want := range map[string]string{
 		"q Q0 a 1 0.5 t\nr\tQ0\tc\t1\t -2\nq Q0 b 2 0.5 t and junk\nq Q0 z 3 7 t": "q z=7 b=0.5 a=0.5; r c=-2",
 		"qid Q0 docno rank score tag\n\"q\" Q0 \"a\" 1 1e-3 t":                    "q a=0.001",
+		"\tquery\tqid\tdocid\tdocno\tscore\n0\ttwo words\tq\t17\ta\t3":            "q a=3",
 		"/* our run */\n01.txt 03.txt my-run.1\n01 02\n01 03 my-run.1\n":          "01 03=1 02=0.5",
 	} {
 		run, _ := nodetest.Run(t, load.Run{File: nodetest.File(t, content)})
@@ -41,6 +42,7 @@ func TestQrels(t *testing.T) {
 	want.Queries[0].Grades = []int{1, 2}
 	for _, content := range []string{
 		"q 0 b 2\nr 0 a 0\nq 0 a 1\nq 0 c -1\nq 0 a 1",
+		"label docno qid note\n1 a q x\n2 b q x\n0 a r x",
 		"query-id\tcorpus-id\tscore\nq\ta\t1.0\nq\tb\t2\nr\ta\t0",
 	} {
 		if got, _ := nodetest.Run(t, load.Qrels{File: nodetest.File(t, content)}); !reflect.DeepEqual(got, want) {
@@ -48,11 +50,12 @@ func TestQrels(t *testing.T) {
 		}
 	}
 	for content, want := range map[string]string{
-		"q 0 a 1\nq 0 a 0": ":2: query q, document a already has the grade 1",
-		"q 0 a 1\nq 0 7":   ":2: this line has 3 columns",
-		"q 0 a 0.5":        `the grade "0.5"`,
-		"q Q0 a 1 2 t":     "has 6 columns",
-		"# none":           "holds no judgements",
+		"q 0 a 1\nq 0 a 0":          ":2: query q, document a already has the grade 1",
+		"q 0 a 1\nq 0 7":            ":2: this line has 3 columns",
+		"qid\tdocno\tlabel\nq\t\t1": "no value under one of the header's names",
+		"q 0 a 0.5":                 `the grade "0.5"`,
+		"q Q0 a 1 2 t":              "has 6 columns",
+		"# none":                    "holds no judgements",
 	} {
 		_, err := load.Qrels{File: nodetest.File(t, content)}.Run(t.Context())
 		nodetest.WantBadInput(t, err, want)

@@ -87,8 +87,8 @@ func (r textRecord) doc() (ir.Doc, error) {
 		d.Text = title + "\n" + text
 	}
 	if year := strings.TrimSpace(r.fields["year"]); year != "" {
-		var err error
-		if d.Year, err = strconv.Atoi(year); err != nil || d.Year < 0 {
+		var ok bool
+		if d.Year, ok = wholeNumber(year); !ok || d.Year < 0 {
 			return d, errors.New("the year " + strconv.Quote(year) + " is not a whole number")
 		}
 	}
@@ -137,17 +137,23 @@ func tsvRecords(path, text string) ([]textRecord, error) {
 	if startsWith(text, "[") {
 		return nil, engine.BadInput(path, 0, "the file is one JSON list: write one object a line, with no brackets around them")
 	}
-	var records []textRecord
-	header := []string{"id", "text"}
+	var (
+		records []textRecord
+		header  []string
+		named   bool
+	)
 	for i, row := range tsvRows(text) {
 		if len(row.cells) == 1 {
-			return nil, engine.BadInput(path, row.line, "the line has no tab: put a tab, not a comma or spaces, between the id and the text")
+			return nil, engine.BadInput(path, row.line, "the line has no tab, and starts %.30q: each line is an id, a tab and a text, or else a JSON object", row.cells[0])
 		}
 		if i == 0 {
-			if names, ok := asHeader(row.cells); ok {
-				header = names
+			if header, named = asHeader(row.cells); named {
 				continue
 			}
+		}
+		// Taken for an id, a title or a text would become a document of its own.
+		if id := strings.TrimSpace(row.cells[0]); !named && strings.Contains(id, " ") {
+			return nil, engine.BadInput(path, row.line, `the id %.30q has a space: put the ids first, or start the file with a row that names the columns "id" and "text"`, id)
 		}
 		r := textRecord{row.line, map[string]string{}}
 		for j, cell := range row.cells {
@@ -163,15 +169,15 @@ func tsvRecords(path, text string) ([]textRecord, error) {
 	return records, nil
 }
 
-func asHeader(cells []string) (names []string, ok bool) {
-	r := textRecord{fields: map[string]string{}}
-	for _, cell := range cells {
-		name := strings.ToLower(strings.TrimSpace(cell))
-		names, r.fields[name] = append(names, name), ""
+// asHeader returns the names of the columns, and whether the first row gave them.
+func asHeader(first []string) (names []string, named bool) {
+	if placesOf(first, [][]string{idColumns}) == nil {
+		return []string{"id", "text"}, false
 	}
-	_, hasID := r.first(idColumns)
-	_, hasText := r.first(textColumns)
-	return names, hasID && hasText
+	for _, cell := range first {
+		names = append(names, strings.ToLower(strings.TrimSpace(cell)))
+	}
+	return names, true
 }
 
 type tableRow struct {
