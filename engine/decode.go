@@ -257,7 +257,7 @@ func (d *decoder) role(dst reflect.Value, f *Field, name *pipeline.Value) {
 	}
 	(&decoder{Resolver: d.Resolver}).fill(value.Elem(), what, entry, "", nil)
 	model := &Model{Name: name.Text, Role: role, Settings: (&renderer{}).settings(value.Elem())}
-	id := string(appendLines([]byte(model.Name), model.Settings))
+	id := string(appendLines([]byte(dst.Type().String()+model.Name), model.Settings))
 	model = cmp.Or(d.roles[id], model)
 	d.roles[id], model.id = model, id
 	dst.Set(reflect.ValueOf(model.Role))

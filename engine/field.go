@@ -66,6 +66,7 @@ type Field struct {
 	noKey  bool
 	labels bool
 	fold   bool
+	used   bool
 }
 
 // isList reports whether an input takes a list of nodes.
@@ -125,6 +126,8 @@ func parseField(sf reflect.StructField) (Field, error) {
 			f.noKey = true
 		case "labels":
 			f.labels = true
+		case "used":
+			f.used = true
 		case "fold":
 			f.fold = true
 		default:

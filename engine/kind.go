@@ -19,9 +19,10 @@ import (
 //	                    Path, Command, a Role, or a pointer, slice, string-keyed
 //	                    map or tagged struct of these
 //
-// A param takes the options "required", "nokey" (it cannot change the output)
-// and "labels" (a Path that holds gold labels), and the further tags min, max
-// and enum:"a,b".
+// A param takes the options "required", "nokey" (it cannot change the output),
+// "labels" (a Path that holds gold labels) and "used" (a list of roles, by
+// default those behind the pipeline's other outputs), and the further tags min,
+// max and enum:"a,b".
 //
 // Run must treat its inputs as read-only, because other steps share them, and
 // must give the same output whatever the number of cores.
@@ -79,4 +80,13 @@ func Define[N Node[T], T any](name string, defaults N) Kind {
 		k.join = func(a, b any) any { return a.(PerQuery[T]).Join(b.(T)) }
 	}
 	return k
+}
+
+// Keep cuts a value of the kind's output to the ids that pass. It reports false
+// if the type is not Keyed.
+func (k *Kind) Keep(value any, keep func(id string) bool) (any, bool) {
+	if k.keep == nil {
+		return nil, false
+	}
+	return k.keep(value, keep), true
 }

@@ -205,6 +205,7 @@ func (v *Variant) Steps() (steps []*Step) {
 // targets builds what the variant is asked for, and checks the rest of the file.
 func (b *builder) targets() *Variant {
 	v := &Variant{Name: b.variant.Name}
+	b.fillUsedRoles()
 	outputs := b.file.Output
 	if b.Outputs != nil {
 		outputs = b.named(b.Outputs)

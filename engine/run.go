@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -48,6 +49,8 @@ type Outcome struct {
 	Notes   []string
 	// Err is the step's own failure.
 	Err error
+	// Guessed is set in a dry run when the value, or the failure, comes of a placeholder.
+	Guessed bool
 	// Skipped is set when an input failed or the run was cancelled.
 	Skipped bool
 }
@@ -189,8 +192,12 @@ func (r *Result) settle(s *Step) Outcome {
 	if err != nil && r.ctx.Err() != nil {
 		return Outcome{Skipped: true}
 	}
-	o.Err = err
+	o.Err, o.Guessed = err, o.Guessed || r.guessedInput(s)
 	return o
+}
+
+func (r *Result) guessedInput(s *Step) bool {
+	return r.opts.Dry && slices.ContainsFunc(s.Inputs, func(in Input) bool { return r.task(in.Step).outcome.Guessed })
 }
 
 // Outcome returns what became of a step.

@@ -108,22 +108,31 @@ func (r *Result) heal(s *Step, damaged *product, cause error) error {
 const workingSet = 3
 
 // admit waits for a slot and for the step's share of the memory budget.
+// Memory comes first, because a step that is Waiting keeps it and not its slot.
 func (r *Result) admit(a *attempt) (leave func(), err error) {
 	var need int64
 	for _, in := range a.inputs {
 		need = min(need+workingSet*in.record.Size, r.opts.Memory)
 	}
-	if err := r.slots.Acquire(r.ctx, 1); err != nil {
+	if err := r.memory.Acquire(r.ctx, need); err != nil {
 		return nil, err
 	}
-	if err := r.memory.Acquire(r.ctx, need); err != nil {
-		r.slots.Release(1)
+	if err := r.slots.Acquire(r.ctx, 1); err != nil {
+		r.memory.Release(need)
 		return nil, err
 	}
 	return func() {
 		r.memory.Release(need)
 		r.slots.Release(1)
 	}, nil
+}
+
+// aside frees a running step's slot for the length of a wait. It takes the slot
+// back even after cancellation, when the others are about to end.
+func (r *Result) aside(wait func()) {
+	r.slots.Release(1)
+	defer func() { _ = r.slots.Acquire(context.WithoutCancel(r.ctx), 1) }()
+	wait()
 }
 
 func (r *Result) execute(a *attempt) (Outcome, error) {
@@ -173,14 +182,14 @@ func (r *Result) compute(a *attempt) (*product, [][]byte, Outcome, error) {
 			return nil, nil, Outcome{}, err
 		}
 	}
-	work := &scope{}
+	work := &scope{aside: r.aside, dry: r.opts.Dry, guessedInput: r.guessedInput(s)}
 	if observer := r.opts.Observer; observer != nil {
 		observer.Started(s)
 		work.progress = func(done, total int) { observer.Progress(s, done, total) }
 	}
 	start := time.Now()
 	value, err := s.call(context.WithValue(r.ctx, scopeKey{}, work), values)
-	o := Outcome{Seconds: time.Since(start).Seconds()}
+	o := Outcome{Seconds: time.Since(start).Seconds(), Guessed: work.guess.Load()}
 	if err == nil {
 		// A node that was cancelled may have returned part of its work.
 		err = errors.Join(r.ctx.Err(), r.checkOutside(a))

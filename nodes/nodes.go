@@ -25,7 +25,7 @@ import (
 
 // Source holds the declarations whose doc comments are the help text.
 //
-//go:embed */*.go
+//go:embed */*.go internal/*/*.go
 var Source goembed.FS
 
 // All returns every built-in kind.

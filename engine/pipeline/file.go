@@ -236,3 +236,13 @@ func ParseSets(args []string, ds *Diagnostics) (list []Override) {
 }
 
 func names(m map[string]*Value) []string { return slices.Collect(maps.Keys(m)) }
+
+// CheckDefaults reports a default run or split that does not exist.
+func (f *File) CheckDefaults(ds *Diagnostics) {
+	if f.defaults.Get("run") != nil {
+		f.Run("", ds)
+	}
+	if f.defaults.Get("split") != nil {
+		f.Split("", ds)
+	}
+}

@@ -22,7 +22,7 @@ type Scope struct {
 func (f *File) Apply(v Variant, ds *Diagnostics) *Scope {
 	s := &Scope{file: f, changed: map[string]*Value{}}
 	for _, o := range v.Overrides {
-		s.override(o, ds)
+		s.Override(o, ds)
 	}
 	return s
 }
@@ -37,7 +37,8 @@ func (o Override) Target() (name, field string) {
 	return name, field
 }
 
-func (s *Scope) override(o Override, ds *Diagnostics) {
+// Override applies one more override.
+func (s *Scope) Override(o Override, ds *Diagnostics) {
 	name, field := o.Target()
 	role, isModel := strings.CutPrefix(name, modelPrefix)
 	switch old := s.Lookup(name); {

@@ -5,4 +5,5 @@ import "colieeflow/engine"
 
 // Kinds lists the family's node kinds.
 var Kinds = []engine.Kind{
+	engine.Define("exec.text", Text{}),
 }

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"colieeflow/engine"
+	"colieeflow/nodes/ir"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	return a.pipelineCommand(&cobra.Command{
+		Use:   "run PIPELINE",
+		Short: "Run a pipeline, print its metrics and write its outputs",
+		Long: `Run the steps that are not cached, print the metrics and write the outputs.
+After any stop, the same command carries on.
+
+Exit codes: 0 done, 1 a step failed, 2 bad usage, pipeline or input file,
+3 stopped and resumable.`,
+		Example: `  colieeflow run pipelines/task1.yaml
+  colieeflow run pipelines/task1.yaml --folds 3 --set depth=100
+  colieeflow run pipelines/task1.yaml --run run1,run2 --models pipelines/models/small.yaml`,
+		Args: cobra.ExactArgs(1),
+	}, func(ctx context.Context, s *session, _ []string) error {
+		plan, err := s.plan(s.request())
+		if err != nil {
+			return err
+		}
+		start := time.Now()
+		result, err := s.execute(ctx, plan)
+		if result == nil {
+			return err
+		}
+		runs, collectErr := s.collect(result)
+		s.printRuns(plan, runs)
+		s.summarise(result, start)
+		return all(err, collectErr)
+	})
+}
+
+// A runSummary is one run's part of the result.
+type runSummary struct {
+	Metrics map[string]float64 `json:"metrics"`
+	Files   map[string]string  `json:"files"`
+
+	// reported holds the metrics in the order of the pipeline.
+	reported []ir.Metric
+}
+
+// collect reads each run's metrics and writes its outputs. Its error holds those of the steps.
+func (s *session) collect(result *engine.Result) (map[string]*runSummary, error) {
+	errs := result.Errors()
+	// After a bad input file, earlier outputs stay as they are.
+	write := exitCode(flatten(all(errs...))) != exitUsage
+	runs := map[string]*runSummary{}
+	for _, v := range result.Plan.Variants {
+		run := &runSummary{Metrics: map[string]float64{}, Files: map[string]string{}}
+		runs[v.Name] = run
+		for _, t := range v.Reports {
+			if result.Outcome(t.Step).Done() {
+				value, err := result.Value(t.Step)
+				metrics, _ := value.(ir.Metrics)
+				run.reported, errs = append(run.reported, metrics.Items...), append(errs, err)
+			}
+		}
+		for _, m := range run.reported {
+			run.Metrics[m.Name] = m.Value()
+		}
+		if write {
+			if files, err := result.WriteOutputs(v, s.outDir); err != nil {
+				errs = append(errs, err)
+			} else {
+				run.Files = files
+			}
+		}
+	}
+	s.result["runs"] = runs
+	return runs, all(errs...)
+}
+
+// printRuns prints a row for each metric and a column for each run, and then the files.
+func (s *session) printRuns(plan *engine.Plan, runs map[string]*runSummary) {
+	if s.json {
+		return
+	}
+	var names []string
+	cells := map[[2]string]string{}
+	for _, v := range plan.Variants {
+		for _, m := range runs[v.Name].reported {
+			if !slices.Contains(names, m.Name) {
+				names = append(names, m.Name)
+			}
+			cells[[2]string{v.Name, m.Name}] = formatMetric(m)
+		}
+	}
+	if len(names) > 0 {
+		table := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
+		for _, name := range append([]string{""}, names...) {
+			fmt.Fprint(table, cmp.Or(name, s.evaluated(plan)))
+			for _, v := range plan.Variants {
+				cells[[2]string{v.Name, ""}] = v.Name
+				fmt.Fprint(table, "\t", cmp.Or(cells[[2]string{v.Name, name}], "-"))
+			}
+			fmt.Fprintln(table)
+		}
+		_ = table.Flush() // s.out keeps the error
+	}
+	for _, v := range plan.Variants {
+		for _, t := range v.Outputs {
+			if path, ok := runs[v.Name].Files[t.Node]; ok {
+				s.printf("wrote %s\n", path)
+			} else {
+				s.printf("not written: %s of the run %s\n", t.Node, v.Name)
+			}
+		}
+	}
+}
+
+// evaluated says which queries the metrics are over.
+func (s *session) evaluated(plan *engine.Plan) string {
+	text := cmp.Or(plan.Split, "metric")
+	if s.folds > 0 {
+		text += fmt.Sprintf(", %d folds", s.folds)
+	}
+	if s.limit > 0 {
+		text += fmt.Sprintf(", first %d", s.limit)
+	}
+	return text
+}
+
+func formatMetric(m ir.Metric) string {
+	if len(m.Den) == 0 {
+		return strconv.FormatFloat(m.Value(), 'f', -1, 64)
+	}
+	return fmt.Sprintf("%.4f", m.Value())
+}
+
+// A stepSummary is one finished step in the JSON result.
+type stepSummary struct {
+	Node    string   `json:"node"`
+	Split   string   `json:"split"`
+	Fold    int      `json:"fold,omitempty"`
+	Kind    string   `json:"kind"`
+	Cached  bool     `json:"cached"`
+	Seconds float64  `json:"seconds"`
+	Notes   []string `json:"notes,omitempty"`
+}
+
+// summarise counts the steps and the model calls.
+func (s *session) summarise(result *engine.Result, start time.Time) {
+	steps, ran := make([]stepSummary, 0, len(result.Plan.Steps)), 0
+	for _, step := range result.Plan.Steps {
+		if o := result.Outcome(step); o.Done() {
+			steps = append(steps, stepSummary{step.Node, step.Split, step.Fold, step.Kind.Name, o.Cached, o.Seconds, o.Notes})
+			if !o.Cached {
+				ran++
+			}
+		}
+	}
+	s.result["steps"] = steps
+	s.printf("%d steps ran, %d cached", ran, len(steps)-ran)
+	if left := len(result.Plan.Steps) - len(steps); left > 0 {
+		s.printf(", %d not finished", left)
+	}
+	s.printf(", in %.2f s\n", time.Since(start).Seconds())
+	s.summariseModels()
+}

@@ -1,0 +1,104 @@
+package exec
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"colieeflow/engine"
+	"colieeflow/nodes/ir"
+)
+
+// Text runs a command in the pipeline's folder and keeps what it prints. No
+// shell is involved unless the command names one.
+//
+// The step runs again when argv changes, or the content of an input, of the
+// program, of one of `files` or of a file that an argument names. It fails if one
+// of those files changes while it runs. The environment is not in the key.
+type Text struct {
+	// Command is the program and its arguments.
+	Command engine.Command `param:"command,required"`
+	// Inputs are each added to argv as the path of a private copy: text as it is,
+	// a Ranking as a TREC run, anything else as JSON Lines.
+	Inputs []engine.Exporter `in:"inputs,optional"`
+	// Files lists further files and folders that the command reads.
+	Files []engine.Path `param:"files"`
+}
+
+// maxOutput bounds what a command may print, so that a runaway one cannot fill memory.
+const maxOutput = 1 << 30
+
+// Run implements engine.Node.
+func (n Text) Run(ctx context.Context) (ir.Text, error) {
+	program, err := n.Command.Program()
+	if err != nil {
+		return ir.Text{}, err
+	}
+	argv := slices.Clone(n.Command.Argv)
+	if len(n.Inputs) > 0 {
+		dir, err := engine.Store(ctx).TempDir()
+		if err != nil {
+			return ir.Text{}, err
+		}
+		defer os.RemoveAll(dir)
+		for i, input := range n.Inputs {
+			path := filepath.Join(dir, "input"+strconv.Itoa(i+1)+filepath.Ext(input.FileName("input")))
+			if err := export(input, path); err != nil {
+				return ir.Text{}, err
+			}
+			argv = append(argv, path)
+		}
+	}
+	cmd := exec.CommandContext(ctx, program, argv[1:]...)
+	stdout, stderr := &bounded{}, &tail{}
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = n.Command.Dir, stdout, stderr, 5*time.Second
+	confine(cmd)
+	err = cmd.Run()
+	if stdout.full {
+		return ir.Text{}, fmt.Errorf("%s printed more than %d GiB", argv[0], maxOutput>>30)
+	}
+	if err != nil {
+		return ir.Text{}, fmt.Errorf("%s: %w%s", argv[0], err, strings.TrimRight("\n"+string(stderr.data), "\n"))
+	}
+	return ir.Text{Data: stdout.text.String()}, nil
+}
+
+func export(value engine.Exporter, path string) error {
+	f, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	w := bufio.NewWriter(f)
+	return errors.Join(value.Export(w), w.Flush(), f.Close())
+}
+
+// bounded collects output up to maxOutput.
+type bounded struct {
+	text strings.Builder
+	full bool
+}
+
+func (b *bounded) Write(p []byte) (int, error) {
+	if b.full = b.text.Len()+len(p) > maxOutput; b.full {
+		return 0, bytes.ErrTooLarge
+	}
+	return b.text.Write(p)
+}
+
+// tail keeps the end of the error output, where the cause usually stands.
+type tail struct{ data []byte }
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.data = append(t.data, p...)
+	t.data = t.data[max(0, len(t.data)-4096):]
+	return len(p), nil
+}
