@@ -32,8 +32,8 @@ const mostDeaths = 12
 func (c *child) settings(j *job) settings {
 	r := c.role
 	return settings{
-		Name: string(r.Name), Revision: cmp.Or(j.identity.commit, r.Revision), Device: r.Device,
-		Dtype: r.Dtype, Pooling: r.Pooling, MaxLength: r.MaxLength, Extra: json.RawMessage(r.Extra),
+		Name: r.source(), Revision: cmp.Or(j.identity.commit, r.Revision), Device: r.Device,
+		Dtype: r.Dtype, Pooling: r.Pooling, MaxLength: r.MaxLength, Layers: r.Layers, Extra: json.RawMessage(r.Extra),
 	}
 }
 

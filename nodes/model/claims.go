@@ -54,5 +54,7 @@ func (c *claims) close() error {
 	if c.file == nil {
 		return nil
 	}
-	return c.file.Close()
+	file := c.file
+	c.file = nil
+	return file.Close()
 }

@@ -111,7 +111,7 @@ func (h *Hub) count(r *Role, add func(*Count)) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	// A grid can give one role several models.
-	name := cmp.Or(string(r.Name), strings.Join(r.Command.Argv, " "))
+	name := cmp.Or(r.Name, strings.Join(r.Command.Argv, " "))
 	key := r.role + "\x00" + name
 	if h.counts[key] == nil {
 		h.counts[key] = &Count{Role: r.role, Name: name}

@@ -52,6 +52,9 @@ func (r *Role) identify(ctx context.Context) *identity {
 		id.add("dtype", r.Dtype)
 		id.add("pooling", r.Pooling)
 	}
+	if r.Layers > 0 {
+		id.add("layers", strconv.Itoa(r.Layers))
+	}
 	id.add("max_length", strconv.Itoa(r.MaxLength))
 	id.add("extra", string(r.Extra))
 	var parts []string
@@ -64,10 +67,10 @@ func (r *Role) identify(ctx context.Context) *identity {
 
 // addSource adds the lines that say where the weights come from.
 func (r *Role) addSource(ctx context.Context, id *identity) (err error) {
-	name := string(r.Name)
+	name := r.source()
 	switch {
 	case r.Backend == OpenAI:
-		id.add("name", name)
+		id.add("name", r.Name)
 		if r.Revision != "" {
 			id.add("revision", r.Revision)
 			return nil

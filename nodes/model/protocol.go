@@ -40,6 +40,7 @@ type settings struct {
 	Dtype     string          `json:"dtype"`
 	Pooling   string          `json:"pooling"`
 	MaxLength int             `json:"max_length"` // 0 for the model's own limit
+	Layers    int             `json:"layers,omitempty"`
 	Extra     json.RawMessage `json:"extra,omitempty"`
 }
 

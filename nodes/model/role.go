@@ -3,6 +3,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,6 +28,8 @@ type Role struct {
 	Backend string `param:"backend,required" enum:"openai,local,command"`
 	// Name is the model's name on its server, or a Hugging Face id or a folder.
 	Name string `param:"name"`
+	// Folder is the name again, as a path if it is one. A server gets the name as written.
+	Folder engine.NameOrPath `param:"name"`
 	// Revision is a hub model's commit, tag or branch. For a server it is your
 	// label for the weights, and takes the URL out of the model's identity.
 	Revision string `param:"revision"`
@@ -41,8 +44,8 @@ type Role struct {
 	KeyEnv string `param:"key_env,nokey"`
 	// Start launches the server when a call needs it. It is stopped when another model needs its device.
 	Start engine.Command `param:"start,nokey"`
-	// Extra is a JSON object whose fields are added to each request's body.
-	Extra string `param:"extra"`
+	// Extra holds fields to add to each request to a server (null removes one), or to pass to a command.
+	Extra engine.JSON `param:"extra"`
 
 	// Command is the program of the command backend.
 	Command engine.Command `param:"command"`
@@ -55,6 +58,8 @@ type Role struct {
 	Device string `param:"device,nokey"`
 	// Dtype is the precision of a local model.
 	Dtype string `param:"dtype" enum:"fp32,bf16,fp16"`
+	// Layers keeps only the first so many layers of a local encoder; 0 keeps all.
+	Layers int `param:"layers" min:"0"`
 	// MaxLength is the most tokens that the model reads at once; 0 is the model's own limit.
 	MaxLength int `param:"max_length" min:"0"`
 
@@ -140,6 +145,9 @@ func (r *Role) Defaults(role string) {
 // String returns the role's name in the models file.
 func (r *Role) String() string { return r.role }
 
+// source is what a child loads: a folder's absolute path, or a name.
+func (r *Role) source() string { return cmp.Or(string(r.Folder), r.Name) }
+
 var variableName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
 
 // Check implements engine.Checker.
@@ -158,6 +166,7 @@ func (r *Role) Check() error {
 	only(len(r.Start.Argv) > 0, "start", OpenAI)
 	only(len(r.Command.Argv) > 0, "command", Command)
 	only(r.Scoring == "chat_yes_no", "scoring: chat_yes_no", OpenAI)
+	only(r.Layers > 0, "layers", Local)
 	only(r.Python != "", "python", Local)
 	fault(r.Constrain && r.Backend == OpenAI, "constrain is not a setting of the openai backend")
 	fault(r.Backend != Command && r.Name == "", "the %s backend needs a name", r.Backend)
@@ -178,7 +187,7 @@ func (r *Role) Check() error {
 	fault(r.Timeout <= 0 || r.Wait < 0, "timeout must be positive, and wait may not be negative")
 	if r.Extra != "" {
 		var fields map[string]json.RawMessage
-		fault(json.Unmarshal([]byte(r.Extra), &fields) != nil, `extra must be a JSON object, such as '{"dimensions": 256}'`)
+		fault(json.Unmarshal([]byte(r.Extra), &fields) != nil, "extra must be a map, such as {dimensions: 256}")
 	}
 	if r.Released != "" {
 		_, err := time.Parse(time.DateOnly, r.Released)

@@ -63,7 +63,7 @@ func (s *server) describe(ctx context.Context, timeout time.Duration) (d descrip
 	var ours listedModel
 	for _, m := range list.Data {
 		// A server with one model may well ignore the name.
-		if d.names = append(d.names, m.ID); m.ID == string(s.role.Name) || len(list.Data) == 1 {
+		if d.names = append(d.names, m.ID); m.ID == s.role.Name || len(list.Data) == 1 {
 			ours = m
 		}
 	}
@@ -117,7 +117,7 @@ func (s *server) describeOllama(ctx context.Context, timeout time.Duration, d *d
 		if d.dialect != ollama {
 			d.dialect, d.weights = ollama, ""
 		}
-		if name := string(s.role.Name); m.Name == name || m.Name == name+":latest" {
+		if name := s.role.Name; m.Name == name || m.Name == name+":latest" {
 			d.weights = m.Name + " " + m.Digest
 		}
 	}
