@@ -268,6 +268,9 @@ func (b *builder) require(n *built) {
 		return
 	}
 	d.reported = true
+	for _, what := range d.absent {
+		b.noticef("%s goes without %s", d.name, what)
+	}
 	ds := slices.Clone(d.Unmet)
 	if !b.WithoutModels {
 		ds = append(ds, d.Unmodelled...)

@@ -40,6 +40,8 @@ type decoder struct {
 	paths    []pathUse
 	commands []*pipeline.Value
 	models   []*Model
+	// absent names what the fields tagged "maybe" go without.
+	absent []string
 }
 
 // fill sets the fields that a map names. It hands inputs to connect and passes
@@ -139,6 +141,10 @@ func (d *decoder) decode(dst reflect.Value, f *Field, v *pipeline.Value) {
 func (d *decoder) scalar(dst reflect.Value, f *Field, v *pipeline.Value) bool {
 	switch t := dst.Type(); {
 	case t == pathType || t == namedPathType:
+		if _, err := os.Stat(absolute(v)); f.maybe && v.Text != "" && os.IsNotExist(err) {
+			d.absent = append(d.absent, absolute(v)+", which does not exist")
+			break
+		}
 		dst.SetString(absolute(v))
 		d.paths = append(d.paths, pathUse{dst.String(), v, f.labels})
 	case t == nameOrPathType:
@@ -241,6 +247,10 @@ func (d *decoder) home(v *pipeline.Value) string {
 func (d *decoder) role(dst reflect.Value, f *Field, name *pipeline.Value) {
 	if name.Shape != pipeline.Scalar {
 		d.mismatch(f, name, "the name of a role in the models file")
+		return
+	}
+	if f.maybe && d.Node("models."+name.Text) == nil {
+		d.absent = append(d.absent, "the role "+name.Text+", which has no model")
 		return
 	}
 	entry := d.Model(name)

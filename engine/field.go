@@ -67,6 +67,7 @@ type Field struct {
 	labels bool
 	fold   bool
 	used   bool
+	maybe  bool
 }
 
 // isList reports whether an input takes a list of nodes.
@@ -128,6 +129,8 @@ func parseField(sf reflect.StructField) (Field, error) {
 			f.labels = true
 		case "used":
 			f.used = true
+		case "maybe":
+			f.maybe = true
 		case "fold":
 			f.fold = true
 		default:

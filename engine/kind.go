@@ -20,7 +20,8 @@ import (
 //	                    map or tagged struct of these
 //
 // A param takes the options "required", "nokey" (it cannot change the output),
-// "labels" (a Path that holds gold labels) and "used" (a list of roles, by
+// "labels" (a Path that holds gold labels), "maybe" (a Path or Role that is left
+// empty, with a notice, if it does not exist) and "used" (a list of roles, by
 // default those behind the pipeline's other outputs), and the further tags min,
 // max and enum:"a,b".
 //
