@@ -1,0 +1,136 @@
+"""retrieve.maxsim against numpy and maxsim-cpu: 400 queries, 7,700 documents of about 12 chunks, top 200."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+
+import maxsim_cpu
+import numpy as np
+from numpy.typing import NDArray
+
+from harness import Bench, Row, step_seconds
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int64]
+
+K = 200
+EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+PIPELINE = f"""
+nodes:
+  queries: {{use: load.vectors, file: queries.npy, ids: queries.txt}}
+  docs:    {{use: load.vectors, file: docs.npy, ids: docs.txt}}
+  dense:   {{use: retrieve.maxsim, queries: queries, docs: docs, k: {K}}}
+  run:     {{use: write.trec, ranking: dense}}
+output: [run]
+"""
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Text i has the rows starts[i] to starts[i + 1]."""
+
+    vectors: Floats
+    starts: Ints
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def part(self, start: int, end: int) -> "Texts":
+        starts = self.starts[start : end + 1]
+        return Texts(self.vectors[starts[0] : starts[-1]], starts - starts[0])
+
+    def each(self) -> list[Floats]:
+        return np.split(self.vectors, self.starts[1:-1])
+
+
+def layout(texts: int) -> Ints:
+    return np.concatenate([[0], np.random.default_rng(1).integers(4, 21, texts).cumsum()])
+
+
+def bunched(texts: int, dim: int) -> Texts:
+    """Unit vectors around one direction, as an embedder's are: unrelated chunks have a cosine of about 0.7."""
+    rng, starts = np.random.default_rng(dim), layout(texts)
+    normal = partial(rng.standard_normal, dtype=np.float32)
+    # The chunks of one text share a mixture of 32 topics.
+    topics = np.repeat(normal((texts, 32)), np.diff(starts), axis=0) + normal((starts[-1], 32))
+    vectors: Floats = normal((starts[-1], dim))
+    vectors += topics @ (normal((32, dim)) / 8)
+    vectors += 2.2 * normal(dim)
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    return Texts(vectors, starts)
+
+
+def embedded(bench: Bench, texts: int) -> Texts:
+    """Passages of real cases. Chunks have only 8 words, so that a CPU can embed them all in minutes."""
+    starts, path = layout(texts), bench.kept / f"minilm-{texts}.npy"
+    if not path.exists():
+        cases = sorted((bench.data() / "task1-irled" / "train" / "cases").glob("*.txt"))
+        words = [word for case in cases for word in case.read_text(errors="replace").split()]
+        gap, chunks = len(words) // texts, list[str]()
+        for place, count in zip(np.random.default_rng(2).permutation(texts) * gap, np.diff(starts), strict=True):
+            chunks += (" ".join(words[place + 8 * i : place + 8 * i + 8]) for i in range(count))
+        from sentence_transformers import SentenceTransformer
+
+        np.save(path, SentenceTransformer(EMBEDDER).encode(chunks, batch_size=128, normalize_embeddings=True))
+    return Texts(np.load(path), starts)
+
+
+def by_numpy(queries: Texts, docs: Texts, block: int) -> Floats:
+    """One BLAS product for each block of whole documents, and one column maximum for each document."""
+    scores = np.empty((len(docs), len(queries)), np.float32)
+    products = np.empty((block * np.diff(docs.starts).max(), len(queries.vectors)), np.float32)
+    best = np.empty((block, len(queries.vectors)), np.float32)
+    for first in range(0, len(docs), block):
+        part = docs.part(first, first + block)
+        np.matmul(part.vectors, queries.vectors.T, out=products[: len(part.vectors)])
+        for i, (start, end) in enumerate(pairwise(part.starts)):
+            products[start:end].max(axis=0, out=best[i])
+        scores[first : first + block] = np.add.reduceat(best[: len(part)], queries.starts[:-1], axis=1)
+    return scores.T
+
+
+def difference(run: str, scores: Floats) -> float:
+    """Checks that a TREC run is the top K by scores, up to ties of 1e-5, and returns how far its scores are off."""
+    query, doc, score = np.loadtxt(run.splitlines(), usecols=(0, 2, 4), unpack=True)
+    found = scores[query.astype(int), doc.astype(int)].reshape(len(scores), K)
+    off = float(np.abs(found.ravel() - score).max())
+    if off > 1e-4 or (found.min(axis=1) < np.sort(scores)[:, -K] - 1e-5).any():
+        raise AssertionError(f"the ranking is not numpy's; scores are off by {off:.1e}")
+    return off
+
+
+def compare(bench: Bench, work: str, texts: Texts, target: float) -> Row:
+    count = len(texts) * 4 // 81
+    queries, docs = texts.part(0, count), texts.part(count, len(texts))
+    for name, side in (("queries", queries), ("docs", docs)):
+        np.save(bench.scratch / f"{name}.npy", side.vectors)
+        np.savetxt(bench.scratch / f"{name}.txt", np.repeat(np.arange(len(side)), np.diff(side.starts)), fmt="%d")
+    pipeline = bench.scratch / "maxsim.yaml"
+    pipeline.write_text(PIPELINE)
+    ours = bench.best(lambda: step_seconds(bench.run(pipeline), "dense"))
+
+    trial = docs.part(0, 256)
+    block = min((32, 64, 128, 256), key=lambda block: bench.time(lambda: by_numpy(queries, trial, block)))
+    scores = np.empty((len(queries), len(docs)), np.float32)
+
+    def rank() -> None:
+        scores[:] = by_numpy(queries, docs, block)
+        np.argpartition(scores, -K)
+
+    peers = {"numpy": bench.time(rank)}
+    # It takes one query at a time, so a few queries give its rate.
+    few, each = queries.each()[:8], docs.each()
+    seconds = bench.time(lambda: [maxsim_cpu.maxsim_scores_variable(query, each) for query in few])
+    peers["maxsim-cpu"] = seconds * len(queries) / len(few)
+    off = difference(next((bench.scratch / "out").rglob("*.trec")).read_text(), scores)
+    return Row(work, ours, peers, target, f"same top {K}, scores within {off:.0e}")
+
+
+def run(bench: Bench) -> Iterator[Row]:
+    texts = 810 if bench.quick else 8100
+    for dim in (384, 1024, 4096):
+        if bench.only in (work := f"MaxSim, bunched, dim {dim}"):
+            yield compare(bench, work, bunched(texts, dim), 1.7)
+    if bench.only in (work := "MaxSim, MiniLM, dim 384"):
+        yield compare(bench, work, embedded(bench, texts), 2)
