@@ -18,10 +18,7 @@ type LSA struct {
 
 // Run implements engine.Node.
 func (n LSA) Run(ctx context.Context) (ir.Vectors, error) {
-	var vocab lex.Vocab
-	for _, term := range n.Model.Terms {
-		vocab.Add(term)
-	}
+	vocab := lex.NewVocab(n.Model.Terms)
 	terms, vectors := mat.Of(vocab.Len(), n.Model.Dim, n.Model.Vectors), mat.New(len(n.Docs.Items), n.Model.Dim)
 	err := vocab.Bags(ctx, n.Model.Options, vectors.Rows, func(i int) string { return n.Docs.Items[i].Text }, func(i int, bag []lex.Count, _ int) {
 		for j := range bag {

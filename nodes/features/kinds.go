@@ -11,4 +11,10 @@ var Kinds = []engine.Kind{
 	engine.Define("features.paragraphs", Paragraphs{}),
 	engine.Define("features.articles", Articles{}),
 	engine.Define("features.entailment", Entailment{Buckets: 256}),
+	engine.Define("features.fit_corpus", FitCorpus{}),
+	engine.Define("features.propositions", Propositions{Passage: 150}),
+	engine.Define("features.quotations", Quotations{}),
+	engine.Define("features.overlap", Overlap{Ends: 500}),
+	engine.Define("features.vectors", Vectors{Group: "semantic", Name: "dense"}),
+	engine.Define("features.legal", legalDefaults),
 }

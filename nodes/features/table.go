@@ -39,7 +39,14 @@ func pairTable[S any](ctx context.Context, ranking ir.Ranking, names []string, s
 	return table, err
 }
 
-func noScratch() struct{} { return struct{}{} }
+// setColumns fills a block from its columns.
+func setColumns(b ir.Block, columns ...[]float64) {
+	for j, column := range columns {
+		for i, x := range column {
+			b.X[i*len(columns)+j] = float32(x)
+		}
+	}
+}
 
 // setRow writes values at the start of row.
 func setRow(row []float32, values ...float64) {

@@ -13,6 +13,15 @@ type Vocab struct {
 	ids Table[uint32]
 }
 
+// NewVocab numbers the terms in their order.
+func NewVocab(terms []uint64) *Vocab {
+	v := new(Vocab)
+	for _, term := range terms {
+		v.Add(term)
+	}
+	return v
+}
+
 // Len returns the number of terms.
 func (v *Vocab) Len() int { return v.ids.Len() }
 

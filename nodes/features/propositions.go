@@ -1,0 +1,92 @@
+package features
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"colieeflow/nodes/ir"
+)
+
+// Propositions compares the points for which a query cites cases with each
+// candidate, in the group proposition. The candidates compete: a term counts for
+// less the more of them have it, and each score is a z-score among them.
+type Propositions struct {
+	// Ranking gives the rows: each query's candidates.
+	Ranking ir.Ranking `in:"ranking"`
+	// Propositions holds each query in pieces: its citation windows, or a model's
+	// statements of them. Words count for more the nearer they are to a marker.
+	Propositions ir.Docs   `in:"propositions"`
+	Corpus       ir.Corpus `in:"corpus"`
+
+	// Passage is the length of a candidate's passages, which overlap by half, in
+	// words that are not function words.
+	Passage int `param:"passage" min:"2"`
+}
+
+// The ways to match a proposition.
+const (
+	byWords = iota
+	byPairs
+	byPassageWords
+	byPassagePairs
+	byShare
+	byCoverage
+	byJaccard
+	ways
+)
+
+var wayNames = [...]string{"words", "pairs", "passage_words", "passage_pairs", "share"}
+
+// Run implements engine.Node.
+func (n Propositions) Run(ctx context.Context) (ir.Features, error) {
+	names := []string{"coverage", "jaccard", "raw_share"}
+	for _, way := range append(wayNames[:], "all") {
+		names = append(names, way, way+"_lead", way+"_votes")
+	}
+	names = append(names, "wins", "mean")
+	newReader := readers(n.Corpus)
+	return pairTable(ctx, n.Ranking, named("proposition", names...), func() *matcher { return newMatcher(newReader(), n.Passage) }, func(m *matcher, b ir.Block) error {
+		pieces, err := piecesOf(n.Propositions, "propositions", b.Query)
+		if err != nil {
+			return err
+		}
+		docs, err := m.candidates(b)
+		if err != nil {
+			return err
+		}
+		by := m.match(pieces, docs)
+		columns := [][]float64{by[byCoverage].best(), by[byJaccard].best(), tame(by[byShare].best())}
+		all := newContest(len(pieces), len(docs))
+		for _, c := range by[:len(wayNames)] {
+			c.standardise()
+			for p := range all {
+				floats.AddScaled(all[p], 1/float64(len(wayNames)), c[p])
+			}
+		}
+		var lead, votes []float64
+		for _, c := range append(slices.Clone(by[:len(wayNames)]), all) {
+			lead, votes = c.standing()
+			columns = append(columns, tame(c.best()), tame(lead), tame(votes))
+		}
+		wins, mean := make([]float64, len(docs)), make([]float64, len(docs))
+		for d := range wins {
+			wins[d] = flag(lead[d] > 0)
+		}
+		for _, scores := range all {
+			floats.AddScaled(mean, 1/float64(len(all)), scores)
+		}
+		setColumns(b, append(columns, wins, tame(mean))...)
+		return nil
+	})
+}
+
+// tame draws in a long tail, in place, so that a few rows cannot steer a learner.
+func tame(values []float64) []float64 {
+	for i, x := range values {
+		values[i] = math.Asinh(x)
+	}
+	return values
+}
