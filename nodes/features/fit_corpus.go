@@ -169,15 +169,3 @@ func piecesOf(docs ir.Docs, input, query string) ([]ir.Doc, error) {
 	}
 	return pieces, nil
 }
-
-// wholeText joins the pieces of a text.
-func wholeText(pieces []ir.Doc) string {
-	if len(pieces) == 1 {
-		return pieces[0].Text
-	}
-	var b strings.Builder
-	for _, piece := range pieces {
-		b.WriteString(piece.Text + "\n")
-	}
-	return b.String()
-}

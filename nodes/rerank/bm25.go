@@ -2,7 +2,6 @@ package rerank
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"colieeflow/nodes/internal/bm25"
@@ -22,15 +21,8 @@ type BM25 struct {
 
 // Run implements engine.Node.
 func (n BM25) Run(ctx context.Context) (ir.Ranking, error) {
-	for _, list := range n.Ranking.Lists {
-		if n.Queries.Pieces(list.Query) == nil {
-			return ir.Ranking{}, fmt.Errorf("the ranking has query %s, which queries lacks", list.Query)
-		}
-		for _, hit := range list.Hits {
-			if n.Docs.Pieces(hit.ID) == nil {
-				return ir.Ranking{}, fmt.Errorf("the ranking has document %s for query %s, which docs lacks", hit.ID, list.Query)
-			}
-		}
+	if err := n.Ranking.CoveredBy(n.Queries, n.Docs); err != nil {
+		return ir.Ranking{}, err
 	}
 	queries := n.Queries.Keep(func(id string) bool {
 		_, ok := n.Ranking.Find(id)
