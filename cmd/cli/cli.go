@@ -54,6 +54,8 @@ func (a *app) commands() []*cobra.Command {
 		a.graphCommand(),
 		a.nodesCommand(),
 		a.schemaCommand(),
+		a.evalCommand(),
+		a.validateCommand(),
 		a.initCommand(),
 		a.cacheCommand(),
 	}
