@@ -47,7 +47,7 @@ const pollEvery = 25 * time.Millisecond
 
 // fetch sends the missing items and records their answers. It is the only place
 // from which a job reaches a model.
-func (j *job) fetch(ctx context.Context, missing []int) error {
+func (j *job) fetch(ctx context.Context, missing []int) (err error) {
 	if j.hub.spent() {
 		return errMaxCalls
 	}
@@ -56,12 +56,17 @@ func (j *job) fetch(ctx context.Context, missing []int) error {
 		return err
 	}
 	defer release()
+	log, err := openJournal(engine.Store(ctx))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, log.close()) }()
 	b := j.backend.batching(j)
 	if b.longestFirst {
 		slices.SortStableFunc(missing, func(x, y int) int { return cmp.Compare(j.items[y].tokens, j.items[x].tokens) })
 	}
 	for {
-		d := &dispatch{job: j, batching: b, queue: missing}
+		d := &dispatch{job: j, batching: b, journal: log, queue: missing}
 		if missing, err = d.run(ctx); err != nil || len(missing) == 0 {
 			return err
 		}
@@ -75,6 +80,7 @@ func (j *job) fetch(ctx context.Context, missing []int) error {
 type dispatch struct {
 	*job
 	batching
+	journal *journal
 
 	queueMu sync.Mutex
 	queue   []int
@@ -88,7 +94,7 @@ func (d *dispatch) run(ctx context.Context) ([]int, error) {
 	ctx, halt := context.WithCancelCause(ctx)
 	defer halt(nil)
 	var wg sync.WaitGroup
-	// Twice the slots, so that a batch is claimed and looked up by the time a slot is free.
+	// Twice the slots, so that a batch is ready for each slot while the last one is being stored.
 	for range min(2*cap(d.slots), len(d.queue)) {
 		wg.Go(func() {
 			for ctx.Err() == nil && !d.stopped.Load() {
@@ -143,11 +149,8 @@ func (d *dispatch) handle(ctx context.Context, batch []int) error {
 	if batch, err = d.lookUp(ctx, mine); err != nil || len(batch) == 0 {
 		return err
 	}
-	// The slot is kept until the answers are durable, so a kill loses no more
-	// calls than the model takes at once.
 	select {
 	case d.slots <- struct{}{}:
-		defer func() { <-d.slots }()
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
@@ -155,13 +158,29 @@ func (d *dispatch) handle(ctx context.Context, batch []int) error {
 		d.stopped.Store(true)
 		batch = batch[:n]
 	}
-	return d.sendInParts(ctx, batch, d.size())
+	t := &turn{dispatch: d}
+	sendErr := t.sendInParts(ctx, batch, d.size())
+	<-d.slots
+	for _, a := range t.arrivals {
+		if err := d.store(ctx, a); err != nil {
+			return err
+		}
+		sendErr = errors.Join(sendErr, d.journal.committed())
+	}
+	return sendErr
 }
 
-func (d *dispatch) sendInParts(ctx context.Context, batch []int, size int) error {
+// A turn is the use of one slot for one batch, which may take several requests.
+type turn struct {
+	*dispatch
+	// arrivals are in the journal, and are stored once the slot is free.
+	arrivals []arrival
+}
+
+func (t *turn) sendInParts(ctx context.Context, batch []int, size int) error {
 	for len(batch) > 0 {
-		n := min(size, d.size(), len(batch))
-		if err := d.send(ctx, batch[:n]); err != nil {
+		n := min(size, t.size(), len(batch))
+		if err := t.send(ctx, batch[:n]); err != nil {
 			return err
 		}
 		batch = batch[n:]
@@ -169,27 +188,32 @@ func (d *dispatch) sendInParts(ctx context.Context, batch []int, size int) error
 	return nil
 }
 
-// send records a batch's answers, splitting it where that can get round a failure.
-func (d *dispatch) send(ctx context.Context, batch []int) error {
+// send gets a batch's answers, splitting it where that can get round a failure.
+func (t *turn) send(ctx context.Context, batch []int) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	items := make([]item, len(batch))
 	for n, i := range batch {
-		items[n] = d.job.items[i]
+		items[n] = t.job.items[i]
 	}
-	results, err := d.backend.send(ctx, d.job, items)
+	results, err := t.backend.send(ctx, t.job, items)
 	switch kind := kindOf(err); {
 	case err == nil:
-		return d.record(ctx, batch, results)
-	case kind == fatal || errors.Is(err, engine.ErrStopped):
+		a, err := t.accept(batch, results)
+		if len(a.indices) == 0 {
+			return err
+		}
+		t.arrivals = append(t.arrivals, a)
+		return errors.Join(err, t.journal.write(a.journalEntry))
+	case kind == fatal:
 		return err
 	case len(batch) == 1:
-		return d.fail(batch[0], err)
-	case kind == tooMany && (len(batch)+1)/2 < d.size():
-		d.ceiling.Store(int64(len(batch)+1) / 2)
+		return t.fail(batch[0], err)
+	case kind == tooMany && (len(batch)+1)/2 < t.size():
+		t.ceiling.Store(int64(len(batch)+1) / 2)
 	}
-	return d.sendInParts(ctx, batch, (len(batch)+1)/2)
+	return t.sendInParts(ctx, batch, (len(batch)+1)/2)
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

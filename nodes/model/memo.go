@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"colieeflow/cache"
 	"colieeflow/engine"
@@ -86,14 +87,14 @@ type job struct {
 	weightsDir string
 	// inFlight ends only when the user stops the run. A request under way is
 	// being paid for, so the failure of another does not cancel it.
-	inFlight context.Context
-	keys     []cache.Digest
-	answers  []answer
+	inFlight     context.Context
+	keys         []cache.Digest
+	answers      []answer
+	failedInARow atomic.Int64
 
-	mu           sync.Mutex
-	failures     map[int]error
-	failedInARow int
-	done, total  int
+	mu          sync.Mutex
+	failures    map[int]error
+	done, total int
 }
 
 func (r *Role) newJob(ctx context.Context, op Op, items []item) (*job, error) {
@@ -132,6 +133,9 @@ func (j *job) computeKeys() {
 // fetch send them and store their answers. Items that fail are listed in an
 // *ItemErrors, and the others' answers are then in place.
 func (j *job) run(ctx context.Context) error {
+	if err := replayJournals(engine.Store(ctx)); err != nil {
+		return err
+	}
 	j.computeKeys()
 	j.answers = make([]answer, len(j.items))
 	first := make(map[cache.Digest]int, len(j.items))
@@ -192,8 +196,14 @@ func (j *job) lookUp(ctx context.Context, indices []int) (missing []int, err err
 	return missing, nil
 }
 
-// record stores the good results of a batch, and returns once they are durable.
-func (j *job) record(ctx context.Context, batch []int, results []result) error {
+// An arrival is the good answers of one request, ready to be stored.
+type arrival struct {
+	indices []int
+	journalEntry
+}
+
+// accept checks and counts a batch's results. With an error, the job should give up.
+func (j *job) accept(batch []int, results []result) (arrival, error) {
 	if j.inspect != nil {
 		j.inspect(results)
 	}
@@ -211,6 +221,7 @@ func (j *job) record(ctx context.Context, batch []int, results []result) error {
 			}
 			continue
 		}
+		j.failedInARow.Store(0)
 		good, values = append(good, i), append(values, a.encode())
 		j.hub.count(j.role, func(c *Count) {
 			if a.Tokens == 0 {
@@ -219,26 +230,26 @@ func (j *job) record(ctx context.Context, batch []int, results []result) error {
 			c.Sent, c.Tokens, c.OutputTokens = c.Sent+1, c.Tokens+a.Tokens, c.OutputTokens+a.OutputTokens
 		})
 	}
-	if len(good) == 0 {
-		return giveUp
-	}
-	winners, err := engine.Store(ctx).PutAnswers(j.keysOf(good), values)
+	return arrival{good, journalEntry{j.keysOf(good), values}}, giveUp
+}
+
+// store returns once the answers are durable.
+func (j *job) store(ctx context.Context, a arrival) error {
+	winners, err := engine.Store(ctx).PutAnswers(a.Keys, a.Values)
 	if err != nil {
 		return err
 	}
-	for n, i := range good {
+	for n, i := range a.indices {
 		j.answers[i] = decodeAnswer(winners[n])
 	}
-	j.advance(ctx, len(good))
+	j.advance(ctx, len(a.indices))
 	return nil
 }
 
 func (j *job) advance(ctx context.Context, n int) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if n > 0 {
-		j.done, j.failedInARow = j.done+n, 0
-	}
+	j.done += n
 	engine.Progress(ctx, j.done, j.total)
 }
 
@@ -250,10 +261,7 @@ func (j *job) fail(i int, err error) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.failures[i] = err
-	if kindOf(err) != tooLong {
-		j.failedInARow++
-	}
-	if j.failedInARow >= hopeless {
+	if kindOf(err) != tooLong && j.failedInARow.Add(1) >= hopeless {
 		return fmt.Errorf("%d calls failed in a row, the last being %s: %w", hopeless, j.items[i].id, err)
 	}
 	return nil

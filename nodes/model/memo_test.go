@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"colieeflow/cache"
 	"colieeflow/engine"
 	"colieeflow/nodes/model"
 	"colieeflow/nodes/model/modeltest"
@@ -132,6 +133,29 @@ func TestMaxCallsStopsResumably(t *testing.T) {
 	}
 }
 
+func TestAnswersSurviveAFailedCommit(t *testing.T) {
+	t.Parallel()
+	f, r := serve(t, nil)
+	dir, hub := t.TempDir(), model.NewHub(-1)
+	store, err := cache.Open(t.Context(), dir, cache.Options{Fault: func() error {
+		if f.Items.Load() > 0 {
+			return errors.New("disk full")
+		}
+		return nil
+	}})
+	must(t, err)
+	_, err = chatOnce(model.WithHub(engine.WithStore(t.Context(), store), hub), r)
+	wantError(t, err, "disk full")
+	must(t, errors.Join(hub.Close(), store.Close()))
+
+	journals, _ := filepath.Glob(filepath.Join(dir, "scratch", "journals", "*"))
+	whole, err := os.ReadFile(journals[0])
+	must(t, errors.Join(err, os.WriteFile(journals[0], append(whole, whole[:len(whole)-3]...), 0o666)))
+	got, err := chatOnce(modeltest.ContextIn(t, dir, model.NewHub(0)), r)
+	must(t, err)
+	want(t, "the reply from a journal with a torn end", got.Text, "hello")
+}
+
 func TestAModelThatFailsEverythingIsGivenUp(t *testing.T) {
 	t.Parallel()
 	f, r := serve(t, func(w http.ResponseWriter, _ call) bool { return reply(w, 400, `{"error":"unknown field"}`) })
@@ -189,8 +213,7 @@ func TestMissingUV(t *testing.T) {
 }
 
 // BenchmarkThroughput reports the share of the ideal rate that is reached with
-// 64 requests at once and 50 ms a reply, each answer being durable before its
-// slot is used again.
+// 64 requests at once and 50 ms a reply, with every answer stored.
 func BenchmarkThroughput(b *testing.B) {
 	const latency, concurrency, calls = 50 * time.Millisecond, 64, 6400
 	fake := &modeltest.Fake{Chat: func(modeltest.Request) string {
