@@ -6,7 +6,7 @@ params:
   train: $data/train.jsonl
   test: $data/test.jsonl
   test_labels: $data/labels.jsonl
-  pairs: $data/pairs.tsv   # argument pairs, for run1 and run2
+  pairs: ""                # argument pairs for run1 and run2, if not $data/pairs.tsv
   team: demo
   affiliation: demo
   tag: offline             # the system's name in the submission
@@ -31,6 +31,29 @@ nodes:
   ngram_attacks: {use: argue.fit_ngram_attacks, pairs: ngram_pairs, seed: $seed}
   ngram_conflicts: {use: argue.ngram_attacks, model: ngram_attacks, queries: queries}
 
+  # 6.2.1 and 6.3. Ours: the span transformer's size, the schedule, and windows
+  # for the claims past the limit.
+  transformer:
+    use: argue.fit_judge
+    queries: queries@train
+    labels: labels@train
+    model: claim_encoder
+    max_claims: 64
+    claim_tokens: 64
+    fact_tokens: 512
+    verdict_weight: 0.6
+    rationale_weight: 0.4
+    seed: $seed
+  by_transformer: {use: argue.judge, queries: queries, weights: transformer, model: claim_encoder}
+
+  # 6.2.2. Ours: the prompt, unrelated pairs as further negatives, and the cases'
+  # own opposing claims where there are no argument pairs.
+  given_pairs: {use: load.pairs, file: $pairs, usual: $data/pairs.tsv, otherwise: opposed}
+  translated: {use: llm.translate, pairs: given_pairs, model: translate, template: prompts/en/translate.txt}
+  attack_pairs: {use: argue.add_unrelated, pairs: translated, ratio: 0.5, seed: $seed}
+  attack_model: {use: argue.fit_attacks, pairs: attack_pairs, model: attack, seed: $seed}
+  conflicts: {use: argue.attacks, queries: queries, weights: attack_model, model: attack}
+
   # 6.2.3. Ours: a conflict is one event that attacks both ways, and a tie in
   # the count goes to the defendant.
   argued: {use: argue.resolve, judgments: $judge, conflicts: $attacks, threshold: 0.5, k: 5, vote: 0.5, tie: defendant}
@@ -48,6 +71,12 @@ default: {run: offline, split: test}
 
 runs:
   offline: {}
+  # The graph gives the verdict, and the transformer the accepted claims.
+  run1: {tag: run1, judge: by_transformer, attacks: conflicts}
+  # The same, with the party-level rule on the claims.
+  run2: {tag: run2, judge: by_transformer, attacks: conflicts, answer.ratio: 1.5}
+  # The transformer alone.
+  run3: {tag: run3, judge: by_transformer, answer.judgments: by_transformer}
 
 grids:
   ablation:
@@ -61,3 +90,9 @@ grids:
       no_unrelated_pairs: {ngram_pairs.ratio: 0}
       no_trees: {ngram_judge.trees: 0}
       single_characters: {ngram_judge.ngrams: [1]}
+  # The graph and the 1.5 rule, each alone, against the bare transformer.
+  review:
+    base: run3
+    each:
+      graph: {attacks: conflicts, answer.judgments: argued}
+      party_rule: {answer.ratio: 1.5}

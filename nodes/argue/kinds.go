@@ -15,4 +15,8 @@ var Kinds = []engine.Kind{
 	engine.Define("argue.ngram_judge", NgramJudge{}),
 	engine.Define("argue.fit_ngram_attacks", FitNgramAttacks{NgramSettings: ngramDefaults}),
 	engine.Define("argue.ngram_attacks", NgramAttacks{}),
+	engine.Define("argue.fit_judge", judgeDefaults),
+	engine.Define("argue.judge", Judge{}),
+	engine.Define("argue.fit_attacks", attackDefaults),
+	engine.Define("argue.attacks", Attacks{}),
 }

@@ -15,4 +15,5 @@ var Kinds = []engine.Kind{
 	engine.Define("llm.rules", Rules{}),
 	engine.Define("llm.route", Route{}),
 	engine.Define("llm.choose", Choose{}),
+	engine.Define("llm.translate", Translate{Attempts: 3, MostLost: 0.02}),
 }

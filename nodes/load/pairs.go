@@ -1,7 +1,9 @@
 package load
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -12,16 +14,33 @@ import (
 
 // Pairs reads labelled pairs of arguments, from which an attack model learns.
 type Pairs struct {
+	// Otherwise is used, with a note, when there is no file to read.
+	Otherwise *ir.Pairs `in:"otherwise,optional"`
+
 	// File has three columns, separated by tabs: two arguments, and then 1 if
 	// they conflict or 0 if not. A first row may name the columns.
-	File engine.Path `param:"file,required"`
+	File engine.Path `param:"file"`
+	// Usual is read when File is not set. Unlike File, it need not exist.
+	Usual engine.Path `param:"usual,maybe"`
+}
+
+// Check implements engine.Checker.
+func (n Pairs) Check() error {
+	if n.File == "" && n.Otherwise == nil {
+		return errors.New("file is needed, unless the input otherwise is connected")
+	}
+	return nil
 }
 
 var pairLabels = map[string]bool{"1": true, "1.0": true, "true": true, "0": false, "0.0": false, "false": false}
 
 // Run implements engine.Node.
 func (n Pairs) Run(ctx context.Context) (ir.Pairs, error) {
-	path := string(n.File)
+	path := string(cmp.Or(n.File, n.Usual))
+	if path == "" {
+		engine.Notef(ctx, "there is no file of argument pairs, so %d other pairs stand in", len(n.Otherwise.Items))
+		return *n.Otherwise, nil
+	}
 	text, err := textfile.Read(ctx, path)
 	if err != nil {
 		return ir.Pairs{}, err

@@ -150,6 +150,5 @@ claim_encoder: &modernbert
   backend: local
   name: sbintuitions/modernbert-ja-310m
   homepage: https://huggingface.co/sbintuitions/modernbert-ja-310m
-  # All its weights are trained, and bf16 would round the updates away.
 attack: *modernbert
 translate: *deepseek_v3

@@ -65,11 +65,11 @@ embed_examples: *multilingual
 router: *flan
 solver: *smol
 
-# Pilot
-claim_encoder: *multilingual
-attack: *multilingual
-translate:
+# Pilot. Two of the encoder's twelve layers train in seconds. No model this small can translate, so the role
+# `translate` is left out and argument pairs are used as they are.
+claim_encoder: &shallow
   backend: local
-  name: HuggingFaceTB/SmolLM2-135M-Instruct
-  homepage: https://huggingface.co/HuggingFaceTB/SmolLM2-135M-Instruct
-  max_tokens: 64
+  name: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  homepage: https://huggingface.co/sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  layers: 2
+attack: *shallow

@@ -45,10 +45,18 @@ func generate(g *invent.Inventor, dir string, train, test, pairs int) error {
 			return err
 		}
 	}
-	table := []byte("t1\tt2\ttype\n")
-	for i := range pairs {
-		a, b := g.Pair(i%2 == 1)
-		table = fmt.Appendf(table, "%s\t%s\t%d\n", a, b, i%2)
+	if err := os.WriteFile(filepath.Join(dir, "pairs.tsv"), table(g, pairs), 0o644); err != nil {
+		return err
 	}
-	return os.WriteFile(filepath.Join(dir, "pairs.tsv"), table, 0o644)
+	return os.WriteFile(filepath.Join(dir, "test_pairs.tsv"), table(g, pairs/5), 0o644)
+}
+
+// table returns n argument pairs, of which every other one conflicts.
+func table(g *invent.Inventor, n int) []byte {
+	rows := []byte("t1\tt2\ttype\n")
+	for i := range n {
+		a, b := g.Pair(i%2 == 1)
+		rows = fmt.Appendf(rows, "%s\t%s\t%d\n", a, b, i%2)
+	}
+	return rows
 }

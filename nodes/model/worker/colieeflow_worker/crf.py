@@ -7,7 +7,7 @@ from torch import Tensor, nn
 class CRF(nn.Module):
     """Scores a sequence of tags by each position's emission and each neighbouring pair's transition.
 
-    Emissions are (sequences, positions, tags). The mask is true for a prefix of each sequence, of at least one position.
+    Emissions are (sequences, positions, tags). The mask is true for a prefix of each, at least one position long.
     """
 
     def __init__(self, tags: int) -> None:

@@ -20,12 +20,15 @@ class Embedder:
     def __init__(self, request: Request) -> None:
         settings, folder = request.model, str(loading.source(request))
         self.device = loading.device(settings)
-        arguments = {"dtype": loading.dtype(settings)}
+        arguments: dict[str, Any] = {
+            "model_kwargs": {"dtype": loading.dtype(settings)},
+            "config_kwargs": loading.depth(settings),
+        }
         self.model: Any
         if settings.pooling == "auto":
-            self.model = SentenceTransformer(folder, device=str(self.device), model_kwargs=arguments)
+            self.model = SentenceTransformer(folder, device=str(self.device), **arguments)
         else:
-            encoder: Any = Transformer(folder, model_kwargs=arguments)
+            encoder: Any = Transformer(folder, **arguments)
             pooling = Pooling(encoder.get_embedding_dimension(), POOLING[settings.pooling])  # type: ignore[arg-type]
             self.model = SentenceTransformer(modules=[encoder, pooling], device=str(self.device))
         self.model.eval()

@@ -57,8 +57,13 @@ def source(request: Request) -> Path:
     return hub.folder(request.model)
 
 
+def depth(settings: Settings) -> dict[str, Any]:
+    """Returns the change to a model's configuration that keeps only its first layers."""
+    return {"num_hidden_layers": settings.layers} if settings.layers else {}
+
+
 def config(request: Request) -> Any:
-    return AutoConfig.from_pretrained(source(request))
+    return AutoConfig.from_pretrained(source(request), **depth(request.model))
 
 
 def tokenizer(request: Request) -> Any:
@@ -72,6 +77,7 @@ def pretrained(request: Request, auto_class: Any, **arguments: Any) -> Any:
         dtype=dtype(request.model),
         device_map=device(request.model),
         output_loading_info=True,
+        **depth(request.model),
         **arguments,
     )
     if missing := sorted(report["missing_keys"]):

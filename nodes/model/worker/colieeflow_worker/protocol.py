@@ -21,6 +21,7 @@ class Settings:
     dtype: str = "fp32"
     pooling: str = "auto"
     max_length: int = 0
+    layers: int = 0
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,10 @@ OPERATIONS = {
     "attention": "attention:attention",
     "fit_lora": "lora:fit_lora",
     "merge_lora": "lora:merge_lora",
+    "fit_torts": "torts:fit",
+    "judge_torts": "torts:judge",
+    "fit_attacks": "attacks:fit",
+    "attacks": "attacks:score",
 }
 
 
