@@ -80,21 +80,31 @@ type Reading struct {
 // model's heads alone. A score depends on the rest of its list and on its
 // order, so the memo holds whole lists.
 func (s Settings) Read(ctx context.Context, lists []ir.List, queries, docs ir.Docs, heads []ir.Head) ([]Reading, error) {
-	type object = map[string]any
+	type list struct {
+		Query     string   `json:"query"`
+		Documents []string `json:"documents"`
+	}
 	items := make([]model.Item, len(lists))
-	for i, list := range lists {
+	for i, l := range lists {
 		// The best candidate goes last, next to the query, as in the authors' experiments.
 		var texts []string
-		for _, hit := range slices.Backward(list.Hits) {
+		for _, hit := range slices.Backward(l.Hits) {
 			texts = append(texts, docs.Whole(hit.ID))
 		}
-		items[i] = model.Item{ID: list.Query, Value: object{"query": queries.Whole(list.Query), "documents": texts}}
+		items[i] = model.Item{ID: l.Query, Value: list{queries.Whole(l.Query), texts}}
 	}
 	places := make([][2]int, len(heads))
 	for i, head := range heads {
 		places[i] = [2]int{head.Layer, head.Head}
 	}
-	op := model.Op{Name: "attention", Options: object{"heads": places, "document_tokens": s.DocumentTokens}, Batch: 1}
+	op := model.Op{Name: "attention", Options: map[string]any{"heads": places, "document_tokens": s.DocumentTokens}, Batch: 1}
+	op.Placeholder = func(value any) any {
+		reading := Reading{Scores: [][]float64{make([]float64, len(value.(list).Documents))}}
+		if len(heads) == 0 {
+			reading.Heads = []ir.Head{{}}
+		}
+		return reading
+	}
 	readings, err := model.Call[Reading](ctx, s.Model, op, items)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ package worker
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"embed"
@@ -30,17 +31,17 @@ const pythons = ">=3.11,<3.14"
 
 // ErrNoUV is returned when the environment must be made and uv is missing.
 var ErrNoUV = errors.New("local models need uv, which is not on PATH: install it with `pip install uv` or `brew install uv`, " +
-	"or set the role's `python` to an interpreter that has torch, transformers, sentence-transformers and peft")
+	"or set COLIEEFLOW_PYTHON to an interpreter that has torch, transformers, sentence-transformers and peft")
 
 // Command returns the argv that starts the worker, whose program it keeps in
-// dir. Without python, it uses an environment that uv makes once for each user:
-// that takes gigabytes, so all caches share it.
+// dir. The interpreter is python, or else $COLIEEFLOW_PYTHON, or else that of an
+// environment that uv makes once: it takes gigabytes, so all caches share it.
 func Command(ctx context.Context, dir, python string) ([]string, error) {
 	program, err := unpack(dir)
 	if err != nil {
 		return nil, fmt.Errorf("writing the worker: %w", err)
 	}
-	if python == "" {
+	if python = cmp.Or(python, os.Getenv("COLIEEFLOW_PYTHON")); python == "" {
 		if python, err = environment(ctx); err != nil {
 			return nil, err
 		}

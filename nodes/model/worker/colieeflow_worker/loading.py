@@ -47,7 +47,9 @@ def device(settings: Settings) -> torch.device:
 
 
 def dtype(settings: Settings) -> torch.dtype:
-    return DTYPES[settings.dtype]
+    """Returns the role's precision, or fp32 on a CPU that would have to emulate it at a tenth of the speed."""
+    native = any(has and settings.dtype in name for name, has in torch.cpu.get_capabilities().items())
+    return DTYPES[settings.dtype] if native or device(settings).type != "cpu" else torch.float32
 
 
 def source(request: Request) -> Path:
