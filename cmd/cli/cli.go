@@ -58,6 +58,7 @@ func (a *app) commands() []*cobra.Command {
 		a.validateCommand(),
 		a.initCommand(),
 		a.cacheCommand(),
+		a.setupCommand(),
 	}
 }
 

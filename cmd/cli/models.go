@@ -2,26 +2,170 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"text/tabwriter"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"colieeflow/engine"
+	"colieeflow/nodes/model"
 )
 
 // modelState is what a session knows of model calls.
-type modelState struct{}
+type modelState struct {
+	maxCalls int
+	planning bool
+	hub      *model.Hub
+}
 
-func (s *session) modelFlags(*cobra.Command) {}
+func (s *session) modelFlags(cmd *cobra.Command) {
+	s.models = modelState{maxCalls: -1, planning: cmd.Name() == "plan"}
+	cmd.Flags().Func("max-calls", "send at most `N` texts, pairs and prompts to models, then stop resumably", func(text string) (err error) {
+		if s.models.maxCalls, err = strconv.Atoi(text); err != nil || s.models.maxCalls < 0 {
+			return errors.New("it takes a number from 0 up")
+		}
+		return nil
+	})
+}
 
 // startModels returns the context in which steps can call models.
-func (s *session) startModels(ctx context.Context) context.Context { return ctx }
+func (s *session) startModels(ctx context.Context) context.Context {
+	s.models.hub = model.NewHub(s.models.maxCalls)
+	s.models.hub.Planning = s.models.planning
+	return model.WithHub(ctx, s.models.hub)
+}
 
-func (s *session) stopModels() error { return nil }
+func (s *session) stopModels() error { return s.models.hub.Close() }
+
+// reportCalls adds the counts to the JSON result, and prints a row for each model.
+func (s *session) reportCalls(header string, row func(model.Count) string) (total model.Count) {
+	counts := s.models.hub.Counts()
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "role\tmodel\t"+header)
+	for _, c := range counts {
+		fmt.Fprintf(table, "%s\t%s\t%s\n", c.Role, c.Name, row(c))
+		total.Sent, total.Cached = total.Sent+c.Sent, total.Cached+c.Cached
+		total.ToSend, total.Guessed = total.ToSend+c.ToSend, total.Guessed+c.Guessed
+	}
+	_ = table.Flush() // a strings.Builder cannot fail
+	if len(counts) > 0 {
+		s.printf("%s", text.String())
+		s.result["models"] = counts
+	}
+	return total
+}
+
+func comma(n int) string { return humanize.Comma(int64(n)) }
+
+func tokensRead(c model.Count) string {
+	if c.Estimated {
+		return "~" + comma(c.Tokens)
+	}
+	return comma(c.Tokens)
+}
 
 // summariseModels prints the calls of a run, and adds them to the JSON result.
 func (s *session) summariseModels() {
-	s.result["model_calls"] = map[string]int{"sent": 0, "cached": 0}
+	total := s.reportCalls("calls sent\tcached\ttokens in\ttokens out", func(c model.Count) string {
+		return strings.Join([]string{comma(c.Sent), comma(c.Cached), tokensRead(c), comma(c.OutputTokens)}, "\t")
+	})
+	s.result["model_calls"] = map[string]int{"sent": total.Sent, "cached": total.Cached}
 }
 
-// estimateModels prints the calls that a plan would make.
-func (s *session) estimateModels(context.Context, *engine.Plan, []engine.Forecast) error { return nil }
+// estimateModels prints the calls that a plan would make. It runs the steps
+// that lead to models, stores nothing, and makes up the answers that it lacks.
+func (s *session) estimateModels(ctx context.Context, plan *engine.Plan, forecasts []engine.Forecast) error {
+	var callers []*engine.Step
+	for _, f := range forecasts {
+		if !f.Cached && callsModels(f.Step) {
+			callers = append(callers, f.Step)
+		}
+	}
+	uncounted, err := s.dryRun(ctx, plan, callers)
+	if err != nil {
+		return err
+	}
+	total := s.reportCalls("calls to send\tof which guessed\tcached\ttokens in\ttokens out", func(c model.Count) string {
+		out := "up to " + comma(c.OutputTokens)
+		if c.Uncapped {
+			out = "no cap"
+		} else if c.OutputTokens == 0 {
+			out = "0"
+		}
+		return strings.Join([]string{comma(c.ToSend), comma(c.Guessed), comma(c.Cached), tokensRead(c), out}, "\t")
+	})
+	s.result["model_calls"] = map[string]int{"sent": 0, "cached": total.Cached, "to_send": total.ToSend, "guessed": total.Guessed}
+	if total.ToSend > 0 {
+		s.printf("%s calls to send, and more where a reply must be asked for again; tokens are reckoned from the length of the text\n", comma(total.ToSend))
+	}
+	if total.Guessed > 0 {
+		s.printf("%s of them are guesses: their inputs depend on answers that are not known yet\n", comma(total.Guessed))
+	}
+	if len(uncounted) > 0 {
+		s.result["uncounted"] = uncounted
+		s.printf("not counted, since earlier steps must really run first: %s\n", strings.Join(uncounted, ", "))
+	}
+	return nil
+}
+
+func callsModels(step *engine.Step) bool {
+	return slices.ContainsFunc(step.Models, func(m *engine.Model) bool {
+		_, ok := m.Role.(*model.Role)
+		return ok
+	})
+}
+
+// dryRun runs a plan until the callers have finished, and names those that it could not count.
+func (s *session) dryRun(ctx context.Context, plan *engine.Plan, callers []*engine.Step) (uncounted []string, err error) {
+	if len(callers) == 0 {
+		return nil, nil
+	}
+	opts, err := s.options()
+	if err != nil {
+		return nil, err
+	}
+	dry, finish := context.WithCancel(ctx)
+	defer finish()
+	watcher := &dryWatcher{callers: callers, finish: finish}
+	opts.Dry, opts.Verify, opts.Observer = true, false, watcher
+	result, err := plan.Run(dry, s.store, opts)
+	if err != nil {
+		return nil, err
+	}
+	// A failure on real inputs would meet the run too. One on made-up inputs says nothing.
+	var errs []error
+	for _, step := range plan.Steps {
+		o := result.Outcome(step)
+		counted := o.Done() || errors.Is(o.Err, engine.ErrStopped)
+		if o.Err != nil && !counted && !o.Guessed {
+			errs = append(errs, &engine.StepError{Step: step, Err: o.Err})
+		}
+		if !counted && slices.Contains(callers, step) {
+			uncounted = append(uncounted, step.Name())
+		}
+	}
+	return uncounted, all(append(errs, ctx.Err())...)
+}
+
+// A dryWatcher ends a dry run once no step that calls a model is left.
+type dryWatcher struct {
+	callers  []*engine.Step
+	finished atomic.Int64
+	finish   func()
+}
+
+func (*dryWatcher) Started(*engine.Step)            {}
+func (*dryWatcher) Progress(*engine.Step, int, int) {}
+
+func (w *dryWatcher) Finished(step *engine.Step, _ engine.Outcome) {
+	if slices.Contains(w.callers, step) && int(w.finished.Add(1)) == len(w.callers) {
+		w.finish()
+	}
+}

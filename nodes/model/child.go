@@ -13,7 +13,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"colieeflow/engine"
-	"colieeflow/nodes/model/worker"
 )
 
 // A child is the backend that speaks JSON lines to a process: the user's
@@ -83,11 +82,8 @@ func (c *child) start(ctx context.Context, j *job) (*process, error) {
 	}
 	command := c.role.Command
 	if c.role.Backend == Local {
-		dir, err := engine.Store(ctx).Scratch("worker")
-		if err != nil {
-			return nil, err
-		}
-		if command.Argv, err = worker.Command(ctx, dir, c.role.Python); err != nil {
+		var err error
+		if command, err = workerCommand(ctx, c.role.Python); err != nil {
 			return nil, err
 		}
 	}

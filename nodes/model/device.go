@@ -44,10 +44,15 @@ func (h *Hub) device(name string) *device {
 }
 
 func (d *device) acquire(ctx context.Context, tenant string) (release func(), err error) {
-	for !d.enter(tenant) {
-		if err := sleep(ctx, pollEvery); err != nil {
-			return nil, err
-		}
+	if !d.enter(tenant) {
+		engine.Waiting(ctx, func() {
+			for err == nil && !d.enter(tenant) {
+				err = sleep(ctx, pollEvery)
+			}
+		})
+	}
+	if err != nil {
+		return nil, err
 	}
 	release = func() {
 		d.mu.Lock()

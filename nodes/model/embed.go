@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"colieeflow/engine"
 )
 
 // A Text is something to embed. Here and below, ID names the item in errors and is never sent.
@@ -72,7 +74,7 @@ func (r *Role) Embed(ctx context.Context, texts []Text, o EmbedOptions) (Embeddi
 	j.inspect, j.pack = v.inspect, v.pack
 	j.placeholder = func(i int) []byte { return randomVector(items[i], cmp.Or(int(v.dim.Load()), placeholderDim)) }
 	err = j.run(ctx)
-	if dim := v.dim.Load(); known == "" && dim > 0 && j.done > 2 && !dry(ctx) {
+	if dim := v.dim.Load(); known == "" && dim > 0 && j.done > 2 && !engine.Dry(ctx) {
 		_, failed := remember(ctx, space, string(binary.LittleEndian.AppendUint32(nil, uint32(dim))))
 		err = cmp.Or(err, failed)
 	}

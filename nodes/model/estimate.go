@@ -34,7 +34,7 @@ var errNoPlaceholder = fmt.Errorf("%w: what follows cannot be estimated before t
 // estimate stands in for fetch in a dry run. It counts the missing items and
 // makes up their answers, so that the steps downstream can be counted too.
 func (j *job) estimate(ctx context.Context, missing []int) error {
-	guessed := isGuessed(ctx)
+	guessed := engine.Guessed(ctx)
 	j.hub.count(j.role, func(c *Count) {
 		for _, i := range missing {
 			if j.hub.planned[j.keys[i]] {
@@ -43,6 +43,7 @@ func (j *job) estimate(ctx context.Context, missing []int) error {
 			j.hub.planned[j.keys[i]] = true
 			c.ToSend, c.Estimated = c.ToSend+1, true
 			c.Tokens, c.OutputTokens = c.Tokens+j.items[i].tokens, c.OutputTokens+j.outputTokens
+			c.Uncapped = c.Uncapped || j.Name == "chat" && j.outputTokens == 0
 			if guessed {
 				c.Guessed++
 			}
@@ -51,7 +52,7 @@ func (j *job) estimate(ctx context.Context, missing []int) error {
 	if j.placeholder == nil {
 		return errNoPlaceholder
 	}
-	guess(ctx)
+	engine.Guess(ctx)
 	for _, i := range missing {
 		j.answers[i].payload = j.placeholder(i)
 	}

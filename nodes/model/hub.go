@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,6 +16,9 @@ import (
 // A Hub holds what the model calls of one command share: running models,
 // devices, rate limits and counters.
 type Hub struct {
+	// Planning says that nothing will be sent, so no commit needs to be pinned.
+	Planning bool
+
 	maxCalls int
 	claims   claims
 	// These map a key to a function that makes the value once; see shared.
@@ -94,6 +96,8 @@ type Count struct {
 	ToSend int `json:"to_send,omitempty"`
 	// Guessed is how many of ToSend depend on answers that are not known yet.
 	Guessed int `json:"guessed,omitempty"`
+	// Uncapped says that OutputTokens, in a dry run a bound, leaves out replies with no cap.
+	Uncapped bool `json:"uncapped,omitempty"`
 }
 
 // Counts returns a Count for each role that was called, by role.
@@ -136,25 +140,4 @@ func (h *Hub) spent() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.admitted == h.maxCalls
-}
-
-// Setup fetches what a role needs to work with no network, and pins its commit.
-func (r *Role) Setup(ctx context.Context) error {
-	if r.Backend != Local {
-		return errors.New("only local models can be fetched")
-	}
-	j, err := r.newJob(ctx, Op{Name: "fetch"}, nil)
-	if err != nil {
-		return err
-	}
-	release, err := j.backend.open(ctx, j)
-	if err != nil {
-		return err
-	}
-	defer release()
-	results, err := j.backend.send(ctx, j, []item{{value: struct{}{}}})
-	if err != nil {
-		return err
-	}
-	return results[0].failure()
 }

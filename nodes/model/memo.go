@@ -149,7 +149,7 @@ func (j *job) run(ctx context.Context) error {
 	missing, err := j.lookUp(ctx, distinct)
 	switch {
 	case err != nil || len(missing) == 0:
-	case dry(ctx):
+	case engine.Dry(ctx):
 		err = j.estimate(ctx, missing)
 	default:
 		err = j.fetch(ctx, missing)

@@ -41,14 +41,14 @@ func pin(ctx context.Context, name, revision string) (string, error) {
 	if commit == "" {
 		var err error
 		if commit, err = askHub(ctx, name, revision); err != nil {
-			if dry(ctx) {
+			if hubOf(ctx).Planning {
 				// A model that was never pinned has no answers, whatever its commit.
 				return "not pinned yet", nil
 			}
 			return "", err
 		}
 	}
-	if dry(ctx) {
+	if hubOf(ctx).Planning {
 		return commit, nil
 	}
 	return remember(ctx, key, commit)

@@ -64,7 +64,7 @@ func (r *Role) train(ctx context.Context, op Op, it item) (w Weights, fresh bool
 	if dir != "" {
 		err = errors.Join(err, os.RemoveAll(dir))
 	}
-	return w, dir != "" || dry(ctx), err
+	return w, dir != "" || engine.Dry(ctx), err
 }
 
 func storeFiles(store *cache.Store, dir string) (map[string]string, error) {
