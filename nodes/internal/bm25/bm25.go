@@ -3,13 +3,15 @@ package bm25
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"sync/atomic"
 
 	"colieeflow/engine"
 	"colieeflow/nodes/internal/lex"
+	"colieeflow/nodes/internal/mat"
 	"colieeflow/nodes/internal/par"
 	"colieeflow/nodes/ir"
 )
@@ -49,59 +51,32 @@ func (s Settings) Rank(ctx context.Context, queries, docs ir.Docs, pool ir.Candi
 	}
 	queryIDs, queryStarts := queries.Texts()
 	docIDs, docStarts := docs.Texts()
-	type scratch struct {
-		*lex.Counter
-		allowed     []bool
-		candidates  []int
-		byPiece     []float32
-		byDoc, best []float64
-	}
+	// Pieces of queries are scored in batches: large for the matrix product, but
+	// within 32 MB, and enough of them for every core.
+	batch := max(1, min(256, 8<<20/max(len(docs.Items), 1), len(terms)/(2*runtime.GOMAXPROCS(0))+1))
+	step := max(1, batch*len(queryIDs)/max(len(terms), 1))
 	lists := make([]ir.List, len(queryIDs))
 	var done, unmatched atomic.Int64
-	err = par.With(ctx, len(queryIDs), func() *scratch {
-		return &scratch{
-			Counter: lex.NewCounter(vocab.Len()), allowed: slices.Repeat([]bool{true}, len(docIDs)),
-			byPiece: make([]float32, len(docs.Items)), byDoc: make([]float64, len(docIDs)), best: make([]float64, len(docIDs)),
+	err = par.With(ctx, (len(queryIDs)+step-1)/step, func() *searcher {
+		return &searcher{
+			Settings: s, index: x, counter: lex.NewCounter(vocab.Len()), docStarts: docStarts,
+			scores: mat.New(batch, x.dense.Cols), weights: mat.New(batch, x.dense.Rows),
+			allowed: slices.Repeat([]bool{true}, len(docIDs)), byDoc: make([]float64, len(docIDs)), best: make([]float64, len(docIDs)),
 		}
-	}, func(w *scratch, q int) error {
-		if pool != nil && !pool.Mask(queryIDs[q], docIDs, w.allowed) {
-			return errors.New("query " + queryIDs[q] + " is not in the pool: make the pool from the same queries")
+	}, func(w *searcher, task int) error {
+		from, to := task*step, min((task+1)*step, len(queryIDs))
+		w.waiting = terms[queryStarts[from]:queryStarts[to]]
+		for q := from; q < to && ctx.Err() == nil; q++ {
+			if pool != nil && !pool.Mask(queryIDs[q], docIDs, w.allowed) {
+				return fmt.Errorf("query %s is not in the pool: make the pool from the same queries", queryIDs[q])
+			}
+			best, matched := w.search(queryStarts[q+1] - queryStarts[q])
+			if !matched && len(best) > 0 {
+				unmatched.Add(1)
+			}
+			lists[q] = ir.List{Query: queryIDs[q], Hits: topHits(best, w.candidates, docIDs, k)}
+			engine.Progress(ctx, int(done.Add(1)), len(lists))
 		}
-		w.candidates = w.candidates[:0]
-		for d, ok := range w.allowed {
-			if ok {
-				w.candidates = append(w.candidates, d)
-			}
-		}
-		pieces := terms[queryStarts[q]:queryStarts[q+1]]
-		byDoc, best := w.byDoc[:len(w.candidates)], w.best[:len(w.candidates)]
-		clear(best)
-		matched := false
-		for _, piece := range pieces {
-			x.score(s.weigh(w.Count(piece)), w.byPiece)
-			top := float32(0)
-			for i, d := range w.candidates {
-				score := slices.Max(w.byPiece[docStarts[d]:docStarts[d+1]])
-				byDoc[i], top = float64(score), max(top, score)
-			}
-			if top == 0 {
-				continue
-			}
-			if s.Score == "z" || s.Score == "auto" && len(pieces) > 1 {
-				Standardise(byDoc)
-			}
-			for i, score := range byDoc {
-				if !matched || score > best[i] {
-					best[i] = score
-				}
-			}
-			matched = true
-		}
-		if !matched && len(best) > 0 {
-			unmatched.Add(1)
-		}
-		lists[q] = ir.List{Query: queryIDs[q], Hits: topHits(best, w.candidates, docIDs, k)}
-		engine.Progress(ctx, int(done.Add(1)), len(lists))
 		return nil
 	})
 	if err != nil {
@@ -111,6 +86,75 @@ func (s Settings) Rank(ctx context.Context, queries, docs ir.Docs, pool ir.Candi
 		engine.Notef(ctx, "%d of %d queries share no term with any candidate, so their order means nothing", n, len(lists))
 	}
 	return ir.NewRanking(lists)
+}
+
+// A searcher scores a run of queries, in order, on one goroutine.
+type searcher struct {
+	Settings
+	index     *index
+	counter   *lex.Counter
+	docStarts []int
+
+	// waiting holds the pieces that are yet to be scored, and ready the scores of
+	// those that are yet to be used.
+	waiting         [][]uint32
+	ready           mat.Matrix
+	scores, weights mat.Matrix
+
+	allowed     []bool
+	candidates  []int
+	byDoc, best []float64
+}
+
+// next returns the next piece's scores.
+func (w *searcher) next() []float32 {
+	if w.ready.Rows == 0 {
+		bags := make([][]lex.Count, min(w.scores.Rows, len(w.waiting)))
+		for i := range bags {
+			bags[i] = w.weigh(w.counter.Count(w.waiting[i]))
+		}
+		w.waiting, w.ready = w.waiting[len(bags):], w.scores.Slice(0, len(bags))
+		w.index.score(bags, w.ready, w.weights.Slice(0, len(bags)))
+	}
+	scores := w.ready.Row(0)
+	w.ready = w.ready.Slice(1, w.ready.Rows)
+	return scores
+}
+
+// search returns the scores of the allowed documents for the next query, and
+// whether any shares a term with it.
+func (w *searcher) search(pieces int) (best []float64, matched bool) {
+	w.candidates = w.candidates[:0]
+	for d, ok := range w.allowed {
+		if ok {
+			w.candidates = append(w.candidates, d)
+		}
+	}
+	byDoc, best := w.byDoc[:len(w.candidates)], w.best[:len(w.candidates)]
+	clear(best)
+	for range pieces {
+		scores, total := w.next(), 0.0
+		for i, d := range w.candidates {
+			score := scores[w.docStarts[d]]
+			for _, other := range scores[w.docStarts[d]+1 : w.docStarts[d+1]] {
+				score = max(score, other)
+			}
+			byDoc[i], total = float64(score), total+float64(score)
+		}
+		if total == 0 {
+			continue
+		}
+		if w.Score == "z" || w.Score == "auto" && pieces > 1 {
+			Standardise(byDoc)
+		}
+		for i, score := range byDoc {
+			if !matched || score > best[i] {
+				best[i] = score
+			}
+		}
+		matched = true
+	}
+	return best, matched
 }
 
 // weigh turns a query's counts into weights, in place.

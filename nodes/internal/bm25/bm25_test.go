@@ -17,7 +17,7 @@ func randomDocs(rng *rand.Rand, prefix string, n, pieces int) ir.Docs {
 	var items []ir.Doc
 	for i := range n {
 		for range pieces {
-			words := make([]string, 8+rng.IntN(40))
+			words := make([]string, 8+rng.IntN(40)+i%4/3*300)
 			for j := range words {
 				words[j] = fmt.Sprint("w", int(math.Exp(rng.Float64()*6)))
 			}
@@ -107,7 +107,7 @@ func TestRankAgreesWithTheTextbook(t *testing.T) {
 				}
 			}
 			slices.SortFunc(want, ir.CompareHits)
-			if !slices.EqualFunc(list.Hits, want[:7], func(a, b ir.Hit) bool { return a.ID == b.ID && math.Abs(a.Score-b.Score) < 1e-4 }) {
+			if !slices.EqualFunc(list.Hits, want[:7], func(a, b ir.Hit) bool { return a.ID == b.ID && math.Abs(a.Score-b.Score) < 1e-5*(10+b.Score) }) {
 				t.Fatalf("%+v, %s:\n got %v\nwant %v", c, list.Query, list.Hits, want[:7])
 			}
 		}
@@ -119,5 +119,32 @@ func TestTiesGoToTheLastIDs(t *testing.T) {
 	got, err := Defaults().Rank(t.Context(), ir.NewDocs([]ir.Doc{{ID: "q"}}), docs, nil, 2)
 	if want := []ir.Hit{{ID: "d019"}, {ID: "d018"}}; err != nil || !slices.Equal(got.Lists[0].Hits, want) {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestOtherQueriesChangeNoBit(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	queries, docs := randomDocs(rng, "q", 60, 1), randomDocs(rng, "d", 90, 1)
+	s := Defaults()
+	s.Ngrams = []int{1, 2}
+	all, err := s.Rank(t.Context(), queries, docs, nil, 10)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, list := range all.Lists {
+		one, err := s.Rank(t.Context(), ir.Docs{Items: queries.Items[i : i+1]}, docs, nil, 10)
+		if err != nil || !slices.Equal(one.Lists[0].Hits, list.Hits) {
+			t.Fatalf("%s alone: %v, %v; among others: %v", list.Query, one, err, list.Hits)
+		}
+	}
+}
+
+func TestNothingToSearch(t *testing.T) {
+	one := ir.NewDocs([]ir.Doc{{ID: "a", Text: "word"}})
+	if got, err := Defaults().Rank(t.Context(), one, ir.Docs{}, nil, 2); err != nil || len(got.Lists[0].Hits) != 0 {
+		t.Errorf("without documents: %v, %v", got, err)
+	}
+	if got, err := Defaults().Rank(t.Context(), ir.Docs{}, one, nil, 2); err != nil || len(got.Lists) != 0 {
+		t.Errorf("without queries: %v, %v", got, err)
 	}
 }

@@ -13,8 +13,6 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
-	"github.com/blevesearch/snowballstem"
-	"github.com/blevesearch/snowballstem/english"
 	"github.com/cespare/xxhash/v2"
 	"golang.org/x/text/unicode/norm"
 )
@@ -47,18 +45,17 @@ type Scanner struct {
 	opt          Options
 	words, terms []uint64
 	edges        []int
-	// forms maps a word to its stem, or to 0 when it is a stop word.
-	forms Table[uint64]
-	env   *snowballstem.Env
+	// recent holds what some words became: a stem, or 0 for a stop word.
+	recent *[1 << recentBits]slot[uint64]
 }
+
+const recentBits = 14
 
 // Scanner returns a new Scanner.
 func (o Options) Scanner() *Scanner {
-	s := &Scanner{opt: o, env: snowballstem.NewEnv("")}
-	if o.Stop {
-		for word := range strings.FieldsSeq(stopWords) {
-			s.forms.Add(hashWord(word))
-		}
+	s := &Scanner{opt: o}
+	if o.Stem || o.Stop {
+		s.recent = new([1 << recentBits]slot[uint64])
 	}
 	return s
 }
@@ -78,12 +75,15 @@ func (s *Scanner) Terms(text string) []uint64 {
 
 // AppendNgrams appends the term of each run of n words.
 func AppendNgrams(terms, words []uint64, n int) []uint64 {
-	for i := 0; i+n <= len(words); i++ {
-		h := words[i]
-		for _, w := range words[i+1 : i+n] {
-			h = mix(h, w)
+	if len(words) < n {
+		return terms
+	}
+	terms = append(terms, words[:len(words)-n+1]...)
+	grams := terms[len(terms)-(len(words)-n+1):]
+	for k := 1; k < n; k++ {
+		for i, w := range words[k : k+len(grams)] {
+			grams[i] = mix(grams[i], w)
 		}
-		terms = append(terms, h)
 	}
 	return terms
 }
@@ -120,25 +120,35 @@ func (s *Scanner) Words(text string) []uint64 {
 		carry = mask >> 63
 	}
 	s.edges = edges
-	plain := !s.opt.Stem && !s.opt.Stop
+	words, n := slices.Grow(s.words, len(edges)/2), 0
+	words = words[:cap(words)]
 	for i := 0; i+1 < len(edges); i += 2 {
-		start, n := edges[i], edges[i+1]-edges[i]
-		if n >= shortestMarker || start+16 > len(data) {
-			s.addRun(text[start : start+n])
+		start, size := edges[i], edges[i+1]-edges[i]
+		lo, hi := uint64(high), uint64(0)
+		if size < shortestMarker && start+16 <= len(data) {
+			keep, b := &prefixMasks[size&15], (*[16]byte)(data[start:])
+			lo, hi = (binary.LittleEndian.Uint64(b[:8])|lower)&keep[0], (binary.LittleEndian.Uint64(b[8:])|lower)&keep[1]
+		}
+		if (lo|hi)&high != 0 {
+			s.words = words[:n]
+			s.addRun(text[start : start+size])
+			n, words = len(s.words), slices.Grow(s.words, (len(edges)-i)/2)
+			words = words[:cap(words)]
 			continue
 		}
-		keep, b := &prefixMasks[n&15], (*[16]byte)(data[start:])
-		lo, hi := binary.LittleEndian.Uint64(b[:8]), binary.LittleEndian.Uint64(b[8:])
-		lo, hi = (lo|lower)&keep[0], (hi|lower)&keep[1]
-		switch {
-		case (lo|hi)&high != 0:
-			s.addRun(text[start : start+n])
-		case plain:
-			s.words = append(s.words, mix(lo, hi))
-		default:
-			s.add(mix(lo, hi), text[start:start+n])
+		h := mix(lo, hi)
+		if s.recent != nil {
+			known := &s.recent[h>>(64-recentBits)]
+			if known.term != h {
+				*known = slot[uint64]{h, s.opt.form(h, text[start:start+size])}
+			}
+			h = known.value
 		}
+		// Terms are odd, so this drops a stop word with no branch.
+		words[n] = h
+		n += int(h & 1)
 	}
+	s.words = words[:n]
 	return s.words
 }
 
@@ -169,7 +179,7 @@ func wordBytes(block *[64]byte) (mask uint64) {
 	return mask
 }
 
-// mix hashes two numbers to one that is never 0, which Table keeps for itself.
+// mix hashes two numbers to an odd one: never 0, which Table keeps for itself.
 func mix(a, b uint64) uint64 {
 	hi, lo := bits.Mul64(a^0xa0761d6478bd642f, b^0xe7037ed1a0b428db)
 	return hi ^ lo | 1
@@ -222,31 +232,9 @@ func (s *Scanner) addRun(run string) {
 				word, size = word[size:], next
 			}
 		case !isMarker(word):
-			s.add(hashWord(word), word)
+			if form := s.opt.form(hashWord(word), word); form != 0 {
+				s.words = append(s.words, form)
+			}
 		}
 	}
 }
-
-// add appends a word, given with its hash, unless it is a stop word.
-func (s *Scanner) add(h uint64, word string) {
-	form, known := s.forms.Get(h)
-	if !known {
-		form = h
-		if s.opt.Stem && word[0] > '9' {
-			s.env.SetCurrent(strings.ToLower(word))
-			english.Stem(s.env)
-			form = hashWord(s.env.Current())
-		}
-		slot, _ := s.forms.Add(h)
-		*slot = form
-	}
-	if form != 0 {
-		s.words = append(s.words, form)
-	}
-}
-
-const stopWords = `a about above after again against all also am an and any are as at be because been before being below
-between both but by can could did do does doing down during each few for from further had has have having he her here
-hers him his how i if in into is it its itself may me more most must my no nor not of off on once only or other our out
-over own s same shall she should so some such than that the their them then there these they this those through to too
-under until up upon us very was we were what when where whether which while who whom why will with would you your`

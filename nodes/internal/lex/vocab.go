@@ -48,6 +48,38 @@ func (v *Vocab) Terms() []uint64 {
 	return terms
 }
 
+// unknown is the number of a term that has none.
+const unknown = ^uint32(0)
+
+// number returns the number of each term, reusing ids.
+func (v *Vocab) number(ids []uint32, terms []uint64) []uint32 {
+	ids = slices.Grow(ids[:0], len(terms))[:len(terms)]
+	// Most terms are settled by their first slot. Reading those with no branch
+	// lets the cache misses overlap; the rest are then looked up in full.
+	const unsettled = unknown - 1
+	slots, shift := v.ids.slots, v.ids.shift&63
+	if len(slots) == 0 {
+		slots, shift = make([]slot[uint32], 2), 63
+	}
+	for i, term := range terms {
+		s := slots[term>>shift]
+		id := unknown - uint32(s.term&1)
+		if s.term == term {
+			id = s.value
+		}
+		ids[i] = id
+	}
+	for i, id := range ids {
+		if id == unsettled {
+			id, ok := v.ids.Get(terms[i])
+			if ids[i] = id; !ok {
+				ids[i] = unknown
+			}
+		}
+	}
+	return ids
+}
+
 // Bags reads n texts on all cores. It hands use each one's known terms, and its
 // length in terms, known or not.
 func (v *Vocab) Bags(ctx context.Context, opt Options, n int, text func(i int) string, use func(i int, bag []Count, length int)) error {
@@ -57,14 +89,14 @@ func (v *Vocab) Bags(ctx context.Context, opt Options, n int, text func(i int) s
 		ids []uint32
 	}
 	return par.With(ctx, n, func() *scratch { return &scratch{Scanner: opt.Scanner(), Counter: NewCounter(v.Len())} }, func(w *scratch, i int) error {
-		terms, ids := w.Terms(text(i)), w.ids[:0]
-		for _, term := range terms {
-			if id, ok := v.ids.Get(term); ok {
-				ids = append(ids, id)
-			}
+		terms := w.Terms(text(i))
+		w.ids = v.number(w.ids, terms)
+		known := 0
+		for _, id := range w.ids {
+			w.ids[known] = id
+			known += int(^id >> 31)
 		}
-		w.ids = ids
-		use(i, w.Count(ids), len(terms))
+		use(i, w.Count(w.ids[:known]), len(terms))
 		return nil
 	})
 }
@@ -73,7 +105,7 @@ func (v *Vocab) Bags(ctx context.Context, opt Options, n int, text func(i int) s
 func (v *Vocab) Learn(ctx context.Context, opt Options, n int, text func(i int) string) ([][]uint32, error) {
 	// Numbering is serial, so that it does not depend on the cores. Batches keep
 	// few hashes in memory, and let the terms that are known be found in parallel.
-	const batch, unknown = 128, ^uint32(0)
+	const batch = 128
 	ids, fresh := make([][]uint32, n), make([][]uint64, batch)
 	scanners := make(chan *Scanner, batch)
 	for from := 0; from < n; from += batch {
@@ -86,13 +118,11 @@ func (v *Vocab) Learn(ctx context.Context, opt Options, n int, text func(i int) 
 				s = opt.Scanner()
 			}
 			terms := s.Terms(text(from + i))
-			row, unseen := make([]uint32, len(terms)), fresh[i][:0]
-			for j, term := range terms {
-				id, ok := v.ids.Get(term)
-				if !ok {
-					id, unseen = unknown, append(unseen, term)
+			row, unseen := v.number(nil, terms), fresh[i][:0]
+			for j, id := range row {
+				if id == unknown {
+					unseen = append(unseen, terms[j])
 				}
-				row[j] = id
 			}
 			ids[from+i], fresh[i] = row, unseen
 			scanners <- s
