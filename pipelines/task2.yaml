@@ -54,16 +54,49 @@ nodes:
   cut:        {use: cutoff.threshold, ranking: learned, ratio: 0.5, least: 1, most: 5}
 
   submission: {use: write.task1, task: 2, selected: $method, tag: $tag}
+  description:
+    {use: write.system, task: 2, tag: $tag, explanation: "Lexical and precedent features, a learned ranker, and a cutoff relative to the best score."}
   scores:     {use: eval.selection, selected: $method, labels: labels, queries: queries}
-  unread:     {use: eval.fallbacks, answers: []}
+  unread:     {use: eval.fallbacks}
 
-output: [submission]
+output: [submission, description]
 report: [scores, unread]
 metric: f1
 default: {run: offline, split: test}
 
 runs:
   offline: {}
-  run1: {method: accepted, unread.answers: [verdicts], verdicts.answers: [by_a]}
-  run2: {method: accepted, unread.answers: [verdicts], verdicts.answers: [by_b]}
-  run3: {method: accepted, unread.answers: [verdicts]}
+  run1:
+    method: accepted
+    verdicts.answers: [by_a]
+    unread.answers: [verdicts]
+    description.explanation: &one_llm "BM25, a cross-encoder, and an LLM's verdict on each of the best paragraphs."
+  run2:
+    method: accepted
+    verdicts.answers: [by_b]
+    unread.answers: [verdicts]
+    description.explanation: *one_llm
+  run3:
+    method: accepted
+    unread.answers: [verdicts]
+    description.explanation: "BM25, a cross-encoder, and the paragraphs that two LLMs both accept."
+
+grids:
+  ablation:
+    base: offline
+    each:
+      no_lexical:    {features.tables: [reading, alike]}
+      no_coverage:   {features.drop: [coverage]}
+      no_neighbours: {features.drop: [neighbours]}
+      no_layout:     {features.drop: [layout]}
+      no_precedents: {features.tables: [lexical, reading]}
+      mlp:           {ranker: {use: learn.fit_mlp, features: features@train, labels: labels@train}}
+      top_1:         {cut: {use: cutoff.top, ranking: learned, k: 1}}
+      top_2:         {cut: {use: cutoff.top, ranking: learned, k: 2}}
+      bm25_top_2:    {cut: {use: cutoff.top, ranking: bm25, k: 2}}
+  review:
+    base: run3
+    each:
+      no_bm25: {reranked.ranking: own}
+      any:     {verdicts.rule: any}
+      no_llm:  {accepted: {use: cutoff.top, ranking: finalists, k: 3}}

@@ -69,31 +69,40 @@ nodes:
 
   # Offline, all ours: a small classifier over surface features, as a floor.
   features:   {use: features.entailment, queries: queries, context: articles}
+  columns:    {use: features.join, tables: [features]}
   known:      {use: filter.earlier, answers: gold@train, examples: queries@train, queries: queries, enabled: $split.earlier}
-  classifier: {use: learn.fit_answers, features: features@train, answers: known}
-  floor:      {use: learn.answers, model: classifier, features: features}
+  classifier: {use: learn.fit_answers, features: columns@train, answers: known}
+  floor:      {use: learn.answers, model: classifier, features: columns}
 
   submission: {use: write.answers, task: 4, answers: $method, queries: queries, year: $year, tag: $tag}
+  description:
+    {use: write.system, task: 4, tag: $tag, explanation: "A logistic regression over surface features of the statement and its articles."}
   scores:     {use: eval.answers, answers: $method, labels: gold, queries: queries}
   by_route:   {use: eval.routes, answers: $method, gold: gold, routes: [easy, hard]}
   unread:     {use: eval.fallbacks, answers: [$method]}
 
-output: [submission]
+output: [submission, description]
 report: [scores, by_route, unread]
 metric: accuracy
 default: {run: offline, split: test}
 
 runs:
   offline: {}
-  run1: {method: few_shot}
-  run2: {method: cot}
-  run3: {method: routed}
+  run1: {method: few_shot, description.explanation: "An LLM with a balanced set of the nearest training questions as examples."}
+  run2: {method: cot, description.explanation: "An LLM with a zero-shot chain-of-thought prompt."}
+  run3: {method: routed, description.explanation: "Rules and an LLM send easy questions to a few-shot prompt, and hard ones to a chain-of-thought prompt."}
   # Past years, each answered from earlier years only: --run H30,R01,R02 --set method=routed
-  H30: {year: H30, test_questions: $train, test_labels: $train}
-  R01: {year: R01, test_questions: $train, test_labels: $train}
-  R02: {year: R02, test_questions: $train, test_labels: $train}
+  H30: {year: H30, test_questions: $train, test_labels: $train, description.explanation: &past "A past year, answered from earlier years only."}
+  R01: {year: R01, test_questions: $train, test_labels: $train, description.explanation: *past}
+  R02: {year: R02, test_questions: $train, test_labels: $train, description.explanation: *past}
 
 grids:
+  ablation:
+    base: offline
+    each:
+      no_overlap: {columns.drop: [overlap]}
+      no_wording: {columns.drop: [wording]}
+      no_words:   {columns.drop: [words]}
   review:
     base: run3
     each:

@@ -12,7 +12,7 @@ import (
 // needs no labels, so it is reported for a blind test set too.
 type Fallbacks struct {
 	// Answers holds the last answers of each chain: a vote or a choice carries its inputs' counts.
-	Answers []ir.Answers `in:"answers"`
+	Answers []ir.Answers `in:"answers,optional"`
 
 	// Prefix goes before the metric's name, which is fallbacks.
 	Prefix string `param:"prefix"`

@@ -123,9 +123,7 @@ func whole(docs ir.Docs, id string) (ir.Doc, bool) {
 		return ir.Doc{}, false
 	}
 	doc := pieces[0]
-	for _, p := range pieces[1:] {
-		doc.Text += "\n" + p.Text
-	}
+	doc.Text = docs.Whole(id)
 	return doc, true
 }
 
