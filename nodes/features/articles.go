@@ -2,7 +2,6 @@ package features
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -57,15 +56,6 @@ func clausesOf(text string) []string {
 	return strings.FieldsFunc(strings.ReplaceAll(text, ". ", "\n"), func(r rune) bool { return r == '\n' || r == '。' || r == ';' })
 }
 
-// wholeText puts a text's pieces together.
-func wholeText(pieces []ir.Doc) string {
-	texts := make([]string, len(pieces))
-	for i, p := range pieces {
-		texts[i] = p.Text
-	}
-	return strings.Join(texts, "\n")
-}
-
 type articleTerms struct {
 	all, caption termSet
 	clauses      []termSet
@@ -81,9 +71,8 @@ type indexedCode struct {
 func indexCode(docs ir.Docs) *indexedCode {
 	code, s := &indexedCode{Links: statute.NewLinks(docs)}, statuteTerms.Scanner()
 	for _, id := range code.IDs {
-		pieces := docs.Pieces(id)
-		text := wholeText(pieces)
-		a := articleTerms{all: termsOf(s, text), caption: termsOf(s, pieces[0].Meta["caption"])}
+		text := docs.Whole(id)
+		a := articleTerms{all: termsOf(s, text), caption: termsOf(s, docs.Pieces(id)[0].Meta["caption"])}
 		for _, clause := range clausesOf(text) {
 			a.clauses = append(a.clauses, termsOf(s, clause))
 		}
@@ -114,19 +103,16 @@ func (c *indexedCode) share(terms, other termSet) float64 {
 
 // Run implements engine.Node.
 func (n Articles) Run(ctx context.Context) (ir.Features, error) {
+	if err := n.Ranking.CoveredBy(n.Queries, n.Docs); err != nil {
+		return ir.Features{}, err
+	}
 	code := indexCode(n.Docs)
 	names := slices.Concat(named("cover", "article", "sentence", "caption"), named("novelty", "gain", "likeness"), named("links", "cites", "cited", "next_to", "named"))
 	return pairTable(ctx, n.Ranking, names, statuteTerms.Scanner, func(s *lex.Scanner, b ir.Block) error {
-		text := wholeText(n.Queries.Pieces(b.Query))
-		if text == "" {
-			return fmt.Errorf("queries lacks %s", b.Query)
-		}
+		text := n.Queries.Whole(b.Query)
 		places := make([]int, len(b.Docs))
 		for i, id := range b.Docs {
-			var ok bool
-			if places[i], ok = code.Place(id); !ok {
-				return fmt.Errorf("query %s: ranking holds %s, which is not in docs", b.Query, id)
-			}
+			places[i], _ = code.Place(id)
 		}
 		statement, mentioned := termsOf(s, text), code.Mentioned(text, -1)
 		total, open := code.weight(statement), statement
@@ -152,3 +138,6 @@ func (n Articles) Run(ctx context.Context) (ir.Features, error) {
 		return nil
 	})
 }
+
+// wholeText puts a text's pieces together.
+func wholeText(pieces []ir.Doc) string { return ir.Docs{Items: pieces}.Whole(pieces[0].ID) }

@@ -60,6 +60,11 @@ var (
 
 // Run implements engine.Node.
 func (n Entailment) Run(ctx context.Context) (ir.Features, error) {
+	if n.Ranking != nil {
+		if err := n.Ranking.CoveredBy(n.Queries, *n.Docs); err != nil {
+			return ir.Features{}, err
+		}
+	}
 	names := named("overlap", "articles", "sentence", "pairs", "new_number")
 	for _, w := range wordings {
 		names = append(names, named("wording", w.name, w.name+"_in_article", w.name+"_differs")...)
@@ -71,11 +76,11 @@ func (n Entailment) Run(ctx context.Context) (ir.Features, error) {
 	ids, _ := n.Queries.Texts()
 	out := ir.Features{Names: names, Blocks: make([]ir.Block, len(ids))}
 	return out, par.With(ctx, len(ids), statuteTerms.Scanner, func(s *lex.Scanner, q int) error {
-		articles, err := n.articles(ids[q])
-		if err != nil {
-			return fmt.Errorf("query %s: %w", ids[q], err)
+		articles := n.articles(ids[q])
+		if articles == "" {
+			return fmt.Errorf("query %s has no article", ids[q])
 		}
-		statement, row := wholeText(n.Queries.Pieces(ids[q])), make([]float32, len(names))
+		statement, row := n.Queries.Whole(ids[q]), make([]float32, len(names))
 		setRow(row, entailmentCues(s, statement, articles)...)
 		if terms := termsOf(s, statement); n.Buckets > 0 {
 			for _, term := range terms {
@@ -87,23 +92,17 @@ func (n Entailment) Run(ctx context.Context) (ir.Features, error) {
 	})
 }
 
-func (n Entailment) articles(query string) (string, error) {
-	var pieces []ir.Doc
+// articles returns the text of a query's articles, or "".
+func (n Entailment) articles(query string) string {
 	if n.Context != nil {
-		pieces = n.Context.Pieces(query)
-	} else {
-		list, _ := n.Ranking.Find(query)
-		for _, hit := range list.Hits {
-			if n.Docs.Pieces(hit.ID) == nil {
-				return "", fmt.Errorf("ranking holds %s, which is not in docs", hit.ID)
-			}
-			pieces = append(pieces, n.Docs.Pieces(hit.ID)...)
-		}
+		return n.Context.Whole(query)
 	}
-	if pieces == nil {
-		return "", errors.New("it has no article")
+	list, _ := n.Ranking.Find(query)
+	texts := make([]string, len(list.Hits))
+	for i, hit := range list.Hits {
+		texts[i] = n.Docs.Whole(hit.ID)
 	}
-	return wholeText(pieces), nil
+	return strings.Join(texts, "\n")
 }
 
 func entailmentCues(s *lex.Scanner, statement, articles string) []float64 {

@@ -20,8 +20,8 @@ type System struct {
 	Task int `param:"task,required" min:"1" max:"4"`
 	// Tag names the run: 1 to 12 letters and digits.
 	Tag string `param:"tag,required"`
-	// Models lists the roles that the run uses.
-	Models []*ModelCard `param:"models"`
+	// Models lists roles. By default it is all that the run's other outputs use.
+	Models []*ModelCard `param:"models,used"`
 	// Resources lists the data that the run uses beyond the task's own.
 	Resources []string `param:"resources"`
 	// Explanation says how the run works.

@@ -26,11 +26,7 @@ func NewLinks(code ir.Docs) Links {
 	slices.SortFunc(ids, Compare)
 	l := Links{IDs: ids, Cites: make([][]int, len(ids)), CitedBy: make([][]int, len(ids))}
 	for from, id := range ids {
-		var text strings.Builder
-		for _, piece := range code.Pieces(id) {
-			text.WriteString(piece.Text + "\n")
-		}
-		l.Cites[from] = l.Mentioned(text.String(), from)
+		l.Cites[from] = l.Mentioned(code.Whole(id), from)
 		for _, to := range l.Cites[from] {
 			l.CitedBy[to] = append(l.CitedBy[to], from)
 		}
