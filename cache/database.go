@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -30,6 +31,9 @@ type database struct {
 	open sync.RWMutex // held for reading by each transaction
 	db   *bolt.DB
 	lock *flock.Flock
+	// broken is why the file could not be opened. A panic in bbolt's Open leaves
+	// the file locked, so there is no second try.
+	broken error
 
 	mu      sync.Mutex
 	pending *batch
@@ -118,11 +122,8 @@ func (d *database) guard(use func() error) (err error) {
 			err = d.damaged(p)
 		}
 	}()
-	err = use()
-	for _, sign := range []error{bolterr.ErrInvalid, bolterr.ErrChecksum, bolterr.ErrVersionMismatch} {
-		if errors.Is(err, sign) {
-			return d.damaged(err)
-		}
+	if err = use(); errors.Is(err, bolterr.ErrIncompatibleValue) {
+		return d.damaged(err)
 	}
 	return err
 }
@@ -134,8 +135,8 @@ func (d *database) damaged(cause any) error {
 func (d *database) acquire() error {
 	d.open.Lock()
 	defer d.open.Unlock()
-	if d.db != nil {
-		return nil
+	if d.db != nil || d.broken != nil {
+		return d.broken
 	}
 	defer time.AfterFunc(patience, func() {
 		d.store.opts.Notify("waiting for another command to let go of " + d.store.path(d.name))
@@ -148,7 +149,8 @@ func (d *database) acquire() error {
 	d.lock = flock.New(d.store.path("locks", d.name))
 	err := errors.Join(d.lock.Lock(), turnstile.Unlock())
 	if err == nil {
-		err = d.guard(d.openFile)
+		d.broken = d.guard(d.openFile)
+		err = d.broken
 	}
 	if err != nil {
 		return errors.Join(err, d.lock.Unlock())
@@ -178,8 +180,15 @@ func (d *database) openFile() error {
 		// By default the file grows to the size of the mapping.
 		db.AllocSize = 1 << 18
 		d.db = db
+		return nil
 	}
-	return err
+	if errors.Is(err, bolterr.ErrTimeout) {
+		return fmt.Errorf("another program has %s open", path)
+	}
+	if errors.As(err, new(syscall.Errno)) {
+		return err
+	}
+	return d.damaged(err)
 }
 
 // createFile makes the database under another name first, so that a kill cannot

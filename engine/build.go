@@ -219,7 +219,8 @@ func (b *builder) labelsRead(d *declaration, split string) (pathUse, bool) {
 		if key == "" {
 			return use.path != "" && use.path == b.labelsPath()
 		}
-		return split == b.Split && (key == pipeline.LabelsKey || use.labels)
+		// Another split may point at the very same labels.
+		return (key == pipeline.LabelsKey || use.labels) && (split == b.Split || d.id == b.declare(b.scope, d.name, b.Split).id)
 	})
 	if i < 0 {
 		return pathUse{}, false

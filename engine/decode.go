@@ -67,8 +67,10 @@ func (d *decoder) fill(dst reflect.Value, what string, m *pipeline.Value, skip s
 			}
 		}
 		switch {
-		case f.Required && (v == nil || len(v.Elements()) == 0):
+		case f.Required && v == nil:
 			d.Errors.Addf(m.Pos, "%s needs the field %q", what, f.Name)
+		case f.Required && len(v.Elements()) == 0:
+			d.Errors.Addf(v.Pos, "%s cannot be empty", f.Name)
 		case v == nil:
 		case f.Input:
 			connect(f, v)

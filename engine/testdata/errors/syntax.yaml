@@ -1,0 +1,5 @@
+nodes:
+  a: {use: test.mix, text: x}
+  b: {use: test.mix, text: x
+  c: {use: test.mix}
+output: a

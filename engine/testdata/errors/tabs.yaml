@@ -1,0 +1,3 @@
+nodes:
+	a: {use: test.mix}
+output: a
