@@ -9,6 +9,9 @@ params:
   test_labels: $data/test/labels.json
   tag: offline
   depth: 200
+  # What the generative rerankers read. For a model with a short window, set these to windows and passages.
+  rerank_queries: queries
+  rerank_docs: candidates
 
 splits:
   train: {cases: $train_cases, queries: $train_labels, labels: $train_labels}
@@ -72,6 +75,56 @@ nodes:
   query_filter:   {use: eval.pool, pool: others, labels: labels, queries: queries, prefix: query_filter_}
   year_filter:    {use: eval.pool, pool: pool, before: others, labels: labels, queries: queries, prefix: year_filter_}
 
+  # The paper's stage 2, for run1 to run3. Ours: the size of a chunk, and that each embedder
+  # rescores the fused shortlist, so that sim in eq. 4 is the mean of two cosines.
+  passages:       {use: text.chunks, docs: candidates, words: 256}
+  query_passages: {use: text.chunks, docs: queries, words: 256}
+  docs_a:         {use: embed.model, docs: passages, model: embed_a}
+  docs_b:         {use: embed.model, docs: passages, model: embed_b}
+  queries_a:      {use: embed.model, docs: query_passages, model: embed_a, side: query}
+  queries_b:      {use: embed.model, docs: query_passages, model: embed_b, side: query}
+  dense_a:        {use: retrieve.maxsim, queries: queries_a, docs: docs_a, pool: pool, k: $depth}
+  dense_b:        {use: retrieve.maxsim, queries: queries_b, docs: docs_b, pool: pool, k: $depth}
+  sim_a:          {use: retrieve.maxsim, queries: queries_a, docs: docs_a, pool: shortlist, k: $depth, normalise: mean}
+  sim_b:          {use: retrieve.maxsim, queries: queries_b, docs: docs_b, pool: shortlist, k: $depth, normalise: mean}
+  sim:            {use: fuse.sum, rankings: [sim_a, sim_b], weights: [0.5, 0.5]}
+
+  # The paper's stage 3, approach 1: two fine-tuned rerankers, and eq. 4.
+  # Ours: the number of negatives, the margin, the schedule of the rate, and the queries held out.
+  triples:
+    {use: learn.triples, ranking: sim, queries: $rerank_queries, docs: $rerank_docs, labels: labels, negatives: 7, margin: 0.02}
+  lora_a: &lora
+    {use: learn.fit_lora, triples: triples@train, model: rerank_a,
+     rank: 16, alpha: 32, dropout: 0.05, learning_rate: 1.0e-6, batch: 1, epochs: 3}
+  lora_b:   {<<: *lora, model: rerank_b}
+  by_a:     {use: rerank.model, ranking: shortlist, queries: $rerank_queries, docs: $rerank_docs, model: rerank_a, weights: lora_a}
+  by_b:     {use: rerank.model, ranking: shortlist, queries: $rerank_queries, docs: $rerank_docs, model: rerank_b, weights: lora_b}
+  ensemble: {use: fuse.sum, rankings: [sim, by_a, by_b], weights: [0.5, 1.0, 1.5]}
+  # Name these under `output` to have them written.
+  merged_a: {use: learn.merge_lora, weights: lora_a, model: rerank_a}
+  merged_b: {use: learn.merge_lora, weights: lora_b, model: rerank_b}
+  swift:    {use: write.swift, triples: triples@train}
+
+  # The paper's stage 3, approach 2: an MLP over pair features. Ours: the prompt, passages in
+  # place of sentences, and the MLP's anchor on its best single feature.
+  stated:          {use: text.propositions, docs: windows, model: propositions}
+  stated_vectors:  {use: embed.model, docs: stated, model: embed_features, side: query}
+  passage_vectors: {use: embed.model, docs: passages, model: embed_features}
+  stated_words:    {use: features.propositions, ranking: shortlist, propositions: stated, corpus: corpus}
+  stated_cosines:
+    {use: features.vectors, ranking: shortlist, queries: stated_vectors, docs: passage_vectors, name: proposition, bins: 10}
+  bm25:            {use: rerank.bm25, ranking: shortlist, queries: queries, docs: candidates}
+  bm25_scores:     {use: features.rankings, ranking: shortlist, rankings: [bm25], names: [bm25], group: lexical}
+  dense_scores:    {use: features.rankings, ranking: shortlist, rankings: [sim_a, sim_b], names: [a, b], group: semantic}
+  paper_features:
+    {use: features.join, tables: [stated_words, stated_cosines, quotations, overlap, legal, bm25_scores, dense_scores]}
+  paper_mlp:       {use: learn.fit_mlp, features: paper_features@train, labels: labels@train, loss: bce}
+  by_mlp:          {use: learn.score, model: paper_mlp, features: paper_features}
+  both:            {use: fuse.sum, rankings: [ensemble, by_mlp], normalise: minmax} # ours: min-max
+
+  # The paper's stage 4 reads the query's embedding.
+  count_vectors: {use: embed.model, docs: query_passages, model: embed_count}
+
 output: [submission, ranking]
 report: [scores, ranking_scores, query_filter, year_filter]
 metric: f1
@@ -79,3 +132,24 @@ default: {run: offline, split: test}
 
 runs:
   offline: {}
+  run1: &paper
+    shortlist: {use: fuse.rrf, rankings: [dense_a, dense_b], depth: $depth}
+    reranked: {use: cutoff.top, ranking: ensemble, k: $depth}
+    query_features: {use: features.queries, queries: queries, vectors: count_vectors}
+    tag: run1
+  run2: {<<: *paper, reranked: {use: cutoff.top, ranking: by_mlp, k: $depth}, tag: run2}
+  run3: {<<: *paper, reranked: {use: cutoff.top, ranking: both, k: $depth}, tag: run3}
+
+grids:
+  # Controls for the paper's claims. Every cell has the same pool and shortlist. mlp_on_dense gives the MLP only
+  # the signal that eq. 4 has beside its rerankers, so it and generative differ in the reranker alone.
+  review:
+    base: run2
+    each:
+      generative:         {reranked.ranking: ensemble}
+      mlp_on_dense:       {paper_features.tables: [dense_scores]}
+      no_stage3:          {reranked.ranking: sim}
+      fixed:              {answer: &five {use: cutoff.top, ranking: reranked, k: 5}}
+      generative_fixed:   {reranked.ranking: ensemble, answer: *five}
+      mlp_on_dense_fixed: {paper_features.tables: [dense_scores], answer: *five}
+      no_stage3_fixed:    {reranked.ranking: sim, answer: *five}

@@ -67,9 +67,13 @@ func (n FitLoRA) Run(ctx context.Context) (model.Weights, error) {
 	var report struct {
 		Updates, Best int
 		Before, After float64
+		Capped        bool
 	}
 	if err := json.Unmarshal([]byte(weights.Report), &report); err != nil {
 		return model.Weights{}, fmt.Errorf("the report of the training: %w", err)
+	}
+	if report.Capped {
+		engine.Notef(ctx, "the role's max_updates allows fewer updates than epochs: %d would take", n.Epochs)
 	}
 	switch {
 	case len(data.HeldOut) == 0:

@@ -6,6 +6,7 @@ embed_a: &minilm
   backend: local
   name: sentence-transformers/all-MiniLM-L6-v2
   homepage: https://huggingface.co/sentence-transformers/all-MiniLM-L6-v2
+  max_length: 384 # enough for a chunk of 256 words
 embed_b:
   backend: local
   name: intfloat/e5-small-v2
@@ -18,21 +19,27 @@ propositions:
   backend: local
   name: google/flan-t5-small
   homepage: https://huggingface.co/google/flan-t5-small
-  max_tokens: 48
-rerank_a: &cross_encoder
+  max_tokens: 32
+rerank_a:
   backend: local
   name: cross-encoder/ms-marco-MiniLM-L6-v2
   homepage: https://huggingface.co/cross-encoder/ms-marco-MiniLM-L6-v2
-  max_length: 256
+  max_length: 128
+  extra: {max_updates: 24} # the paper's three epochs would take a CPU hours
 rerank_b:
   backend: local
   name: google/flan-t5-small
   homepage: https://huggingface.co/google/flan-t5-small
-  max_length: 256
+  max_length: 128
+  extra: {max_updates: 24}
   template: "Query: {query}\nDocument: {document}\nIs the document relevant to the query? Answer yes or no."
 
 # Task 2. A model this small cannot keep to a format, so `constrain` ends each reply with a verdict.
-rerank_pairs: *cross_encoder
+rerank_pairs:
+  backend: local
+  name: cross-encoder/ms-marco-MiniLM-L6-v2
+  homepage: https://huggingface.co/cross-encoder/ms-marco-MiniLM-L6-v2
+  max_length: 256
 verify_a: &flan
   backend: local
   name: google/flan-t5-small

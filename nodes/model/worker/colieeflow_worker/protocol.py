@@ -22,6 +22,8 @@ class Settings:
     pooling: str = "auto"
     max_length: int = 0
     layers: int = 0
+    # From the role's `extra`: caps every fine-tuning of the model, so that one pipeline serves a CPU and a GPU.
+    max_updates: int = 0
 
 
 @dataclass(frozen=True)

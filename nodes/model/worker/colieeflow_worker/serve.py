@@ -76,7 +76,7 @@ def operation(name: str) -> Callable[[Request], list[Json]]:
 
 
 def parse(message: Json, progress: Callable[[int, int], None]) -> Request:
-    model = message["model"]
+    model = (message["model"].get("extra") or {}) | message["model"]
     return Request(
         model=Settings(**{f.name: model[f.name] for f in dataclasses.fields(Settings) if model.get(f.name)}),
         items=message["items"],

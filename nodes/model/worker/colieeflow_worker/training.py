@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -83,8 +84,8 @@ def fit(
     )
     peaks = [group["lr"] for group in optimizer.param_groups]
     per_epoch = math.ceil(len(examples) / schedule.batch)
-    updates = per_epoch * schedule.epochs
-    checks = {math.ceil(per_epoch * i / schedule.checks) for i in range(schedule.epochs * schedule.checks + 1)}
+    updates = min(per_epoch * schedule.epochs, request.model.max_updates or sys.maxsize)
+    checks = {math.ceil(per_epoch * i / schedule.checks) for i in range(schedule.epochs * schedule.checks)} | {updates}
     checkpoint = Checkpoint(request.checkpoints, weights, optimizer)
     done, history = checkpoint.load()
 
@@ -119,7 +120,7 @@ def fit(
     if history.losses:
         assign(weights, history.best_weights)
     module.eval()
-    return {"updates": done, **history.report()}
+    return {"updates": done, "capped": updates < per_epoch * schedule.epochs, **history.report()}
 
 
 class Checkpoint:

@@ -1,0 +1,44 @@
+"""Writes a subset of a Task 1 folder that neural models can get through on a CPU.
+
+    python bench/task1_subset.py $COLIEEFLOW_DATA/task1-irled subset
+
+It takes the first 16 queries of each split, by name. Both splits share one pool: the cases that these 32 cite, each cut
+to its first 1,000 words. A query keeps the 100 words on either side of each citation marker.
+"""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+QUERIES, CASE_WORDS, CONTEXT_WORDS = 16, 1000, 100
+
+
+def words(path: Path) -> list[str]:
+    """Each word keeps the space after it, and so the text its lines."""
+    return re.findall(r"\S+\s*", path.read_text(encoding="utf-8"))
+
+
+def around_markers(text: list[str]) -> list[str]:
+    markers = [i for i, word in enumerate(text) if "_SUPPRESSED" in word]
+    return [word for i, word in enumerate(text) if any(abs(i - at) <= CONTEXT_WORDS for at in markers)]
+
+
+def main(source: Path, target: Path) -> None:
+    labels = {
+        split: dict(sorted(json.loads((source / split / "labels.json").read_text()).items())[:QUERIES])
+        for split in ("train", "test")
+    }
+    cited = {case for gold in labels.values() for cases in gold.values() for case in cases}
+    for split, gold in labels.items():
+        (target / split / "cases").mkdir(parents=True)
+        for case in cited | gold.keys():
+            text = words(source / split / "cases" / case)
+            kept = around_markers(text) if case in gold else text[:CASE_WORDS]
+            (target / split / "cases" / case).write_text("".join(kept), encoding="utf-8")
+        (target / split / "labels.json").write_text(json.dumps(gold, indent=1))
+    (target / "test" / "queries.json").write_text(json.dumps({query: [] for query in labels["test"]}, indent=1))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))
