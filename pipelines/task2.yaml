@@ -40,7 +40,7 @@ nodes:
   # Ours: every case has a gold paragraph, so one that loses all its finalists returns the best.
   accepted:   {use: llm.accepted, ranking: finalists, answers: verdicts, least: 1}
 
-  # Offline, all ours: features, a learned ranker, and a cutoff that follows its scores.
+  # Offline, all ours: features, a linear ranker, and a cutoff that follows its scores.
   letters:    {use: rerank.bm25, ranking: own, queries: queries, docs: paragraphs, chars: true, ngrams: [4], repeats: once}
   stems:      {use: rerank.bm25, ranking: own, queries: queries, docs: paragraphs, stem: true, stop: true, b: 0.3, repeats: once}
   casebook:   {use: learn.fit_precedents, queries: queries@train, docs: paragraphs@train, labels: labels@train}
@@ -49,7 +49,7 @@ nodes:
   alike:      {use: features.rankings, ranking: own, rankings: [precedents], names: [precedents], group: precedent}
   reading:    {use: features.paragraphs, ranking: own, queries: queries, docs: paragraphs}
   features:   {use: features.join, tables: [lexical, reading, alike]}
-  ranker:     {use: learn.fit_trees, features: features@train, labels: labels@train}
+  ranker:     {use: learn.fit_mlp, features: features@train, labels: labels@train, hidden: [], rate: 0.01}
   learned:    {use: learn.score, model: ranker, features: features}
   cut:        {use: cutoff.threshold, ranking: learned, ratio: 0.5, least: 1, most: 5}
 
@@ -90,7 +90,7 @@ grids:
       no_neighbours: {features.drop: [neighbours]}
       no_layout:     {features.drop: [layout]}
       no_precedents: {features.tables: [lexical, reading]}
-      mlp:           {ranker: {use: learn.fit_mlp, features: features@train, labels: labels@train}}
+      trees:         {ranker: {use: learn.fit_trees, features: features@train, labels: labels@train}}
       top_1:         {cut: {use: cutoff.top, ranking: learned, k: 1}}
       top_2:         {cut: {use: cutoff.top, ranking: learned, k: 2}}
       bm25_top_2:    {cut: {use: cutoff.top, ranking: bm25, k: 2}}
