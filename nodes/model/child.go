@@ -21,8 +21,9 @@ type child struct {
 	role     *Role
 	device   *device
 	ceilings sync.Map // by operation
-	// deaths counts those since the last reply. The device's slot guards it.
+	// deaths counts those since the last reply. The device's slot guards both.
 	deaths int
+	replied bool
 }
 
 // mostDeaths lets a batch of 256 be split down to the item that kills the process.
@@ -97,7 +98,7 @@ func (c *child) send(ctx context.Context, j *job, items []item) ([]result, error
 	}
 	for again := true; ; again = false {
 		rep, err := c.exchange(ctx, j, req)
-		if kindOf(err) == transient && again && len(items) == 1 {
+		if err != nil && kindOf(err) != fatal && c.deaths > 0 && again && len(items) == 1 {
 			continue // a batch gets its second try in halves
 		}
 		if err != nil {
@@ -154,7 +155,7 @@ func (c *child) exchange(ctx context.Context, j *job, req request) (*reply, erro
 				return nil, err
 			}
 			if rep.Progress == nil || rep.Results != nil || rep.Error != "" {
-				c.deaths = 0
+				c.deaths, c.replied = 0, true
 				return rep, nil
 			}
 			if len(rep.Progress) == 2 && len(j.items) == 1 {
@@ -174,12 +175,12 @@ func (c *child) died(ctx context.Context, j *job, p *process) error {
 		c.deaths = 0
 		return fmt.Errorf("the process died %d times in a row: %s", mostDeaths, obituary)
 	}
-	if c.deaths == 2 && !c.startsCleanly(ctx, j) {
+	if c.deaths == 2 && !c.replied && !c.startsCleanly(ctx, j) {
 		c.deaths = 0
 		return fmt.Errorf("the process fails before it reads a request: %s", obituary)
 	}
 	zerolog.Ctx(ctx).Warn().Msgf("model %s: the process ended (%s) and will be restarted", c.role, p.state)
-	if p.state.String() == "signal: killed" {
+	if c.deaths > 1 && p.state.String() == "signal: killed" {
 		// The kernel's answer to a lack of memory.
 		return faultf(tooMany, "the process died: %s", obituary)
 	}

@@ -101,6 +101,9 @@ func fakeChild() {
 				line = `{"error":"CUDA out of memory","out_of_memory":true}`
 			case it.Document == "die":
 				os.Exit(3)
+			case it.Document == "be killed once" && len(events(".", "load")) == 1:
+				me, _ := os.FindProcess(os.Getpid())
+				_ = me.Kill()
 			case it.Document == "raise":
 				line = `{"error":"ValueError"}`
 			case it.Document == "chatter":
@@ -169,6 +172,14 @@ func TestChildBadItemsAreNamedAndTheRestKept(t *testing.T) {
 	must(t, err)
 	want(t, "score", scores[39], float64(len("text number 39")))
 	want(t, "requests", len(events(dir, "")), before)
+}
+
+func TestChildRestartsAfterAKill(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	_, err := commandRole(t, dir, "m").Score(modeltest.Context(t), pairs("q", "be killed once"), model.ScoreOptions{})
+	must(t, err)
+	want(t, "loads", len(events(dir, "load")), 2)
 }
 
 func TestChildOutOfMemoryHalvesTheBatch(t *testing.T) {

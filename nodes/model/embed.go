@@ -10,10 +10,11 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
-	"sync/atomic"
+	"sync"
 
-	"colieeflow/engine"
+	"colieeflow/cache"
 )
 
 // A Text is something to embed. Here and below, ID names the item in errors and is never sent.
@@ -60,30 +61,22 @@ func (r *Role) Embed(ctx context.Context, texts []Text, o EmbedOptions) (Embeddi
 	if err != nil {
 		return Embeddings{}, err
 	}
-	// The length of the model's vectors is remembered, so that a wrong one is
-	// refused even when it is alone in its batch.
 	space := digestOf(protocolLabel, "space", j.identity.digest.String(), o.Weights.digest())
+	v := &vectorCheck{key: space}
 	known, err := recall(ctx, space)
 	if err != nil {
 		return Embeddings{}, err
 	}
-	v := &vectorCheck{}
-	if known != "" {
-		v.dim.Store(int64(binary.LittleEndian.Uint32([]byte(known))))
-	}
-	j.inspect, j.pack = v.inspect, v.pack
-	j.placeholder = func(i int) []byte { return randomVector(items[i], cmp.Or(int(v.dim.Load()), placeholderDim)) }
-	err = j.run(ctx)
-	if dim := v.dim.Load(); known == "" && dim > 0 && j.done > 2 && !engine.Dry(ctx) {
-		_, failed := remember(ctx, space, string(binary.LittleEndian.AppendUint32(nil, uint32(dim))))
-		err = cmp.Or(err, failed)
-	}
-	if err != nil {
+	v.dim, _ = strconv.Atoi(known)
+	j.inspect, j.pack = func(results []result) error { return v.inspect(ctx, results) }, v.pack
+	j.placeholder = func(i int) []byte { return randomVector(items[i], cmp.Or(v.dim, placeholderDim)) }
+	if err := j.run(ctx); err != nil {
 		return Embeddings{}, err
 	}
 	noteCuts(ctx, "texts", j.answers)
 	out := Embeddings{Space: space.String()[:16]}
-	return out, out.fill(j)
+	err = out.fill(j)
+	return out, err
 }
 
 func (e *Embeddings) fill(j *job) error {
@@ -102,10 +95,16 @@ func (e *Embeddings) fill(j *job) error {
 }
 
 // A vectorCheck keeps bad vectors out of the cache.
-type vectorCheck struct{ dim atomic.Int64 }
+type vectorCheck struct {
+	// key is where the length of the model's vectors is remembered, so that a
+	// wrong one is refused even when it is alone in its batch.
+	key cache.Digest
+	mu  sync.Mutex
+	dim int
+}
 
 // inspect decodes the vectors, and takes their commonest length for the model's if that is not known yet.
-func (v *vectorCheck) inspect(results []result) {
+func (v *vectorCheck) inspect(ctx context.Context, results []result) error {
 	var lengths []int
 	for i := range results {
 		r := &results[i]
@@ -119,14 +118,20 @@ func (v *vectorCheck) inspect(results []result) {
 		}
 		lengths = append(lengths, len(r.values))
 	}
-	if slices.Sort(lengths); len(lengths) > 0 {
-		v.dim.CompareAndSwap(0, int64(lengths[len(lengths)/2]))
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.dim > 0 || len(lengths) == 0 {
+		return nil
 	}
+	slices.Sort(lengths)
+	first, err := remember(ctx, v.key, strconv.Itoa(lengths[len(lengths)/2]))
+	v.dim, _ = strconv.Atoi(first)
+	return err
 }
 
 func (v *vectorCheck) pack(r result) ([]byte, error) {
-	if dim := int(v.dim.Load()); len(r.values) != dim {
-		return nil, fmt.Errorf("the vector has %d numbers, and this model's others have %d", len(r.values), dim)
+	if len(r.values) != v.dim {
+		return nil, fmt.Errorf("the vector has %d numbers, and this model's others have %d: if the model has changed, give the role a new revision", len(r.values), v.dim)
 	}
 	return packVector(r.values), nil
 }

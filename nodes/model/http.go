@@ -176,8 +176,6 @@ func kindOfComplaint(status int, text string) faultKind {
 		return tooMany
 	case status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable || status == 529 || strings.Contains(text, "loading model"):
 		return busy
-	case status == http.StatusBadGateway: // a proxy whose server has gone
-		return down
 	case status == http.StatusNotFound:
 		return retired
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || status == http.StatusMethodNotAllowed || status == http.StatusNotImplemented:

@@ -75,7 +75,7 @@ type job struct {
 	// pack checks a result and returns the payload to store.
 	pack func(result) ([]byte, error)
 	// inspect, if set, sees a batch's results before they are packed.
-	inspect func([]result)
+	inspect func([]result) error
 	// amend, if set, completes each request to a child.
 	amend func(*request) error
 	// placeholder makes up a payload for a dry run. Without it a dry run stops at this step.
@@ -205,7 +205,9 @@ type arrival struct {
 // accept checks and counts a batch's results. With an error, the job should give up.
 func (j *job) accept(batch []int, results []result) (arrival, error) {
 	if j.inspect != nil {
-		j.inspect(results)
+		if err := j.inspect(results); err != nil {
+			return arrival{}, err
+		}
 	}
 	var good []int
 	var values [][]byte

@@ -87,8 +87,11 @@ func (s *server) retry(ctx context.Context, try func() error) error {
 			return context.Cause(ctx)
 		}
 		f, delay := faultOf(err), delays.NextBackOff()
-		if f.kind == transient && f.status == 0 && !s.answers(ctx) {
-			f.kind = down // a tunnel accepts connections for a server that has gone
+		if f.kind == transient && (f.status == 0 || f.status == http.StatusBadGateway) {
+			// A tunnel or a proxy still takes requests for a server that has gone.
+			if s.forget(); !s.answers(ctx) {
+				f.kind = down
+			}
 		}
 		switch f.kind {
 		case transient:

@@ -75,6 +75,7 @@ func (s *server) open(ctx context.Context, j *job) (release func(), err error) {
 			return nil, err
 		}
 	}
+	s.forget() // hours may have passed since the last step
 	if err = s.retry(ctx, func() error { return s.ready(ctx) }); err == nil {
 		err = s.probe(ctx, j)
 	}
