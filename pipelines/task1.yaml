@@ -27,7 +27,9 @@ nodes:
   all_queries: {use: load.queries, file: $split.queries, docs: cases}
   candidates:  {use: filter.without, docs: cases, queries: all_queries}
   others:      {use: filter.all, queries: queries, docs: candidates}
-  pool:        {use: filter.year, pool: others, queries: queries, docs: candidates}
+  # Ours: a candidate is dated by the dates that it writes out, so that a docket number cannot rule it out.
+  dates:       {use: text.dates, docs: candidates}
+  pool:        {use: filter.year, pool: others, queries: queries, docs: dates}
   # With --folds, `--set pool.pool=fold_pool` gives each fold a pool as small as a test pool.
   fold_pool:   {use: filter.fold_pool, pool: others, labels: labels, size: 1450}
 
@@ -53,7 +55,7 @@ nodes:
   propositions: {use: features.propositions, ranking: shortlist, propositions: windows, corpus: corpus}
   quotations:   {use: features.quotations, ranking: shortlist, queries: queries, corpus: corpus}
   overlap:      {use: features.overlap, ranking: shortlist, queries: queries, corpus: corpus}
-  legal:        {use: features.legal, ranking: shortlist, queries: queries, docs: candidates}
+  legal:        {use: features.legal, ranking: shortlist, queries: queries, docs: candidates, dates: dates}
   cosines:      {use: features.vectors, ranking: shortlist, queries: window_vectors, docs: doc_vectors, name: window}
   lexical:      {use: features.rankings, ranking: shortlist, rankings: [by_windows, by_case], names: [windows, case], group: lexical}
   semantic:     {use: features.rankings, ranking: shortlist, rankings: [dense], names: [maxsim], group: semantic}

@@ -24,6 +24,8 @@ type Legal struct {
 	Ranking ir.Ranking `in:"ranking"`
 	Queries ir.Docs    `in:"queries"`
 	Docs    ir.Docs    `in:"docs"`
+	// Dates gives the candidates their years, in place of those of Docs.
+	Dates *ir.Docs `in:"dates,optional"`
 
 	// Domains maps each legal domain to its keywords, which may be phrases. A case
 	// is of the domain whose keywords its opening uses most.
@@ -75,6 +77,9 @@ func sortedValues(lists map[string][]string) (values [][]string) {
 
 // Run implements engine.Node.
 func (n Legal) Run(ctx context.Context) (ir.Features, error) {
+	if err := n.Ranking.CoveredBy(n.Queries, n.Docs); err != nil {
+		return ir.Features{}, err
+	}
 	queries, err := n.profiles(ctx, n.Queries)
 	if err != nil {
 		return ir.Features{}, err
@@ -83,20 +88,23 @@ func (n Legal) Run(ctx context.Context) (ir.Features, error) {
 	if err != nil {
 		return ir.Features{}, err
 	}
+	if n.Dates != nil {
+		for id, p := range docs {
+			p.year = 0
+			if date := n.Dates.Pieces(id); date != nil {
+				p.year = date[0].Year
+			}
+		}
+	}
 	names := slices.Concat(
 		named("metadata", "later", "age", "undated", "same_judge", "same_domain", "same_type"),
 		named("provision", "jaccard", "shared"), named("charge", "jaccard"), named("entity", "jaccard", "cosine"),
 		named("structure", "length", "length_ratio", "paragraph_ratio"))
 	return pairTable(ctx, n.Ranking, names, func() struct{} { return struct{}{} }, func(_ struct{}, b ir.Block) error {
 		q := queries[b.Query]
-		if q == nil {
-			return fmt.Errorf("the ranking has %s, which queries lacks", b.Query)
-		}
 		candidates := make([]*profile, len(b.Docs))
 		for i, id := range b.Docs {
-			if candidates[i] = docs[id]; candidates[i] == nil {
-				return fmt.Errorf("the ranking has %s, which docs lacks", id)
-			}
+			candidates[i] = docs[id]
 		}
 		entities := entityCosines(q, candidates)
 		for i, d := range candidates {

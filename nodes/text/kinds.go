@@ -9,4 +9,5 @@ var Kinds = []engine.Kind{
 	engine.Define("text.windows", Windows{Before: 60, After: 100, Merge: 3}),
 	engine.Define("text.drop_french", DropFrench{Lead: 4, Enabled: true}),
 	engine.Define("text.propositions", propositionsDefaults),
+	engine.Define("text.dates", Dates{}),
 }

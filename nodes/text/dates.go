@@ -1,0 +1,93 @@
+package text
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"colieeflow/engine"
+	"colieeflow/nodes/internal/par"
+	"colieeflow/nodes/ir"
+)
+
+// Dates dates each text by the latest date that it writes out, as in "4 May 1998"
+// or "May 4, 1998", and keeps only that date as its text. A text with none is
+// undated. The loader takes the largest number that could be a year, which a docket
+// or page number can push too late; this errs early, and so is the safer guess for
+// the candidates of filter.year.
+type Dates struct {
+	Docs ir.Docs `in:"docs"`
+}
+
+// Run implements engine.Node.
+func (n Dates) Run(ctx context.Context) (ir.Docs, error) {
+	ids, starts := n.Docs.Texts()
+	dates := make([]ir.Doc, len(ids))
+	err := par.For(ctx, len(ids), func(i int) error {
+		dates[i].ID = ids[i]
+		for _, piece := range n.Docs.Items[starts[i]:starts[i+1]] {
+			// A date past the loader's year is a misprint, or the end of a lease.
+			if year, date := latestDate(piece.Text, piece.Year); year > dates[i].Year {
+				dates[i].Year, dates[i].Text = year, date
+			}
+		}
+		return nil
+	})
+	undated := 0
+	for _, d := range dates {
+		if d.Year == 0 {
+			undated++
+		}
+	}
+	if undated > 0 {
+		engine.Notef(ctx, "%d of %d texts write out no date, and count as undated", undated, len(dates))
+	}
+	return ir.Docs{Items: dates}, err
+}
+
+func latestDate(text string, most int) (year int, date string) {
+	digit := func(i int) bool { return i >= 0 && i < len(text) && text[i]-'0' < 10 }
+	// Four digits in a row cover a multiple of four.
+	for i := 0; i < len(text); i += 4 {
+		if !digit(i) {
+			continue
+		}
+		start, end := i, i
+		for digit(start - 1) {
+			start--
+		}
+		for digit(end) {
+			end++
+		}
+		if i = (end - 1) &^ 3; end-start != 4 {
+			continue
+		}
+		if y, _ := strconv.Atoi(text[start:end]); y > year && y <= most {
+			if at, ok := monthBefore(text[:start]); ok {
+				year, date = y, text[at:end]
+			}
+		}
+	}
+	return year, date
+}
+
+// monthBefore finds the month's name that ends a text, but for a day's number.
+func monthBefore(text string) (start int, ok bool) {
+	const between = " ,\n"
+	text = strings.TrimRight(text, between)
+	for _, ordinal := range [...]string{"st", "nd", "rd", "th"} {
+		if day := strings.TrimSuffix(text, ordinal); day != "" && day[len(day)-1]-'0' < 10 {
+			text = day
+		}
+	}
+	if rest := strings.TrimRight(text, "0123456789"); len(text)-len(rest) <= 2 {
+		text = strings.TrimRight(rest, between)
+	}
+	for month := time.January; month <= time.December; month++ {
+		if start = len(text) - len(month.String()); start >= 0 && strings.EqualFold(text[start:], month.String()) {
+			return start, true
+		}
+	}
+	return 0, false
+}
