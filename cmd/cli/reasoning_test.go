@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"colieeflow/nodes/model/modeltest"
+)
+
+// TestReasoning runs the pipelines of Tasks 2 and 4 against a fake server.
+// models.yaml maps their roles to it; a model's name says how it replies.
+func TestReasoning(t *testing.T) {
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	url := (&modeltest.Fake{Chat: func(r modeltest.Request) string {
+		switch {
+		case r.Model == "french":
+			return "Oui"
+		case r.Model == "picky" && !strings.Contains(r.Text(), "[2]"), r.Model == "sceptic":
+			return "<think>Yes, perhaps.</think>No"
+		case strings.Contains(r.Text(), "<reasoning>"):
+			return "<reasoning>Answer: Yes?</reasoning>\nFinal answer: No"
+		case strings.Contains(r.Text(), "最終回答"):
+			return "最終回答: はい"
+		}
+		return "Final answer: Yes"
+	}}).Serve(t)
+	var models strings.Builder
+	for role, name := range map[string]string{
+		"rerank_pairs": "overlap", "verify_a": "plain", "verify_b": "picky", "embed_examples": "words", "router": "sceptic", "solver": "plain",
+	} {
+		fmt.Fprintf(&models, "%s: {backend: openai, name: %s, url: %q, probe: false}\n", role, name, url)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/reasoning",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("ROOT", root)
+			env.Setenv("URL", url)
+			env.Setenv("COLIEEFLOW_DATA", os.Getenv("COLIEEFLOW_DATA"))
+			return os.WriteFile(filepath.Join(env.WorkDir, "models.yaml"), []byte(models.String()), 0o600)
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		// The one condition is [data].
+		Condition: func(string) (bool, error) { return os.Getenv("COLIEEFLOW_DATA") != "", nil },
+	})
+}
