@@ -68,7 +68,9 @@ nodes:
   query_features: {use: features.queries, queries: queries, ranking: by_windows}
   counter:        {use: learn.fit_counts, features: query_features@train, labels: labels@train}
   counts:         {use: learn.counts, model: counter, features: query_features}
-  answer:         {use: cutoff.adaptive, ranking: reranked, counts: counts}
+  # Ours: the count is weighed with each case's score. The paper returns just that many (cutoff.adaptive).
+  odds:           {use: cutoff.fit_odds, ranking: reranked@train, counts: counts@train, labels: labels@train}
+  answer:         {use: cutoff.odds, model: odds, ranking: reranked, counts: counts}
 
   submission:     {use: write.task1, selected: answer, tag: $tag}
   ranking:        {use: write.trec, ranking: reranked, tag: $tag}
@@ -138,6 +140,7 @@ runs:
     shortlist: {use: fuse.rrf, rankings: [dense_a, dense_b], depth: $depth}
     reranked: {use: cutoff.top, ranking: ensemble, k: $depth}
     query_features: {use: features.queries, queries: queries, vectors: count_vectors}
+    answer: {use: cutoff.adaptive, ranking: reranked, counts: counts}
     tag: run1
   run2: {<<: *paper, reranked: {use: cutoff.top, ranking: by_mlp, k: $depth}, tag: run2}
   run3: {<<: *paper, reranked: {use: cutoff.top, ranking: both, k: $depth}, tag: run3}
