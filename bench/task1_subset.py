@@ -3,7 +3,8 @@
     python bench/task1_subset.py $COLIEEFLOW_DATA/task1-irled subset
 
 It takes the first 16 queries of each split, by name. Both splits share one pool: the cases that these 32 cite, each cut
-to its first 1,000 words. A query keeps the 100 words on either side of each citation marker.
+to its first 1,000 words. A query keeps the 100 words on either side of each citation marker, and every year, by
+which it is dated.
 """
 
 import json
@@ -12,6 +13,7 @@ import sys
 from pathlib import Path
 
 QUERIES, CASE_WORDS, CONTEXT_WORDS = 16, 1000, 100
+YEAR = re.compile(r"\b(19|20)\d\d\b")
 
 
 def words(path: Path) -> list[str]:
@@ -21,7 +23,8 @@ def words(path: Path) -> list[str]:
 
 def around_markers(text: list[str]) -> list[str]:
     markers = [i for i, word in enumerate(text) if "_SUPPRESSED" in word]
-    return [word for i, word in enumerate(text) if any(abs(i - at) <= CONTEXT_WORDS for at in markers)]
+    near = {i for at in markers for i in range(at - CONTEXT_WORDS, at + CONTEXT_WORDS + 1)}
+    return [word for i, word in enumerate(text) if i in near or YEAR.search(word)]
 
 
 def main(source: Path, target: Path) -> None:
