@@ -67,8 +67,14 @@ def convert_bert(model: str, path: Path, pooling: gguf.PoolingType) -> None:
     writer.add_tokenizer_model("bert")
     # llama.cpp marks the pieces that start a word, where WordPiece marks those that continue one.
     pieces = [t[2:] if t.startswith("##") else "\u2581" + t for t in tokens]
-    writer.add_token_list([t if kind == gguf.TokenType.CONTROL else p for t, p, kind in zip(tokens, pieces, types, strict=True)])
+    writer.add_token_list(
+        [t if kind == gguf.TokenType.CONTROL else p for t, p, kind in zip(tokens, pieces, types, strict=True)]
+    )
     writer.add_token_types(types)
+    writer.add_bos_token_id(tokens.index("[CLS]"))
+    writer.add_eos_token_id(tokens.index("[SEP]"))
+    writer.add_sep_token_id(tokens.index("[SEP]"))
+    writer.add_unk_token_id(tokens.index("[UNK]"))
     writer.add_token_type_count(config["type_vocab_size"])
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.BERT, config["num_hidden_layers"])
     head = {"pooler.dense": "cls", "classifier": "cls.output"}

@@ -22,7 +22,7 @@ type child struct {
 	device   *device
 	ceilings sync.Map // by operation
 	// deaths counts those since the last reply. The device's slot guards both.
-	deaths int
+	deaths  int
 	replied bool
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"strings"
 	"time"
@@ -33,16 +34,28 @@ type post struct {
 	read func(body []byte) error
 }
 
-// post sends a request until it succeeds or cannot.
-func (s *server) post(ctx context.Context, j *job, p post) error {
-	var extra map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(s.role.Extra), &extra) // Check has seen it, and it may be empty
-	for name, value := range extra {
-		if p.body[name] = value; string(value) == "null" {
-			delete(p.body, name)
+// withExtra returns a body with the role's extra fields. Null removes a field,
+// and an object is merged into one that is there, such as Ollama's options.
+func withExtra(body object, extra json.RawMessage) object {
+	var fields map[string]json.RawMessage
+	_ = json.Unmarshal(extra, &fields) // Check has seen it, and it may be empty
+	body = maps.Clone(body)
+	for name, value := range fields {
+		switch inner, isObject := body[name].(object); {
+		case string(value) == "null":
+			delete(body, name)
+		case isObject && value[0] == '{':
+			body[name] = withExtra(inner, value)
+		default:
+			body[name] = value
 		}
 	}
-	body, err := json.Marshal(p.body)
+	return body
+}
+
+// post sends a request until it succeeds or cannot.
+func (s *server) post(ctx context.Context, j *job, p post) error {
+	body, err := json.Marshal(withExtra(p.body, json.RawMessage(s.role.Extra)))
 	if err != nil {
 		return err
 	}

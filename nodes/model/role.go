@@ -61,6 +61,7 @@ type Role struct {
 	// Layers keeps only the first so many layers of a local encoder; 0 keeps all.
 	Layers int `param:"layers" min:"0"`
 	// MaxLength is the most tokens that the model reads at once; 0 is the model's own limit.
+	// It sets Ollama's window. A chat prompt for a server is never cut.
 	MaxLength int `param:"max_length" min:"0"`
 
 	// Instruction fills {instruction} in the prefixes and the template, unless the node has its own.

@@ -12,15 +12,26 @@ type completion struct {
 	Model       string
 	Fingerprint string `json:"system_fingerprint"`
 	Usage       usage
-	Choices     []struct {
-		Finish  string `json:"finish_reason"`
-		Error   json.RawMessage
-		Message struct {
-			Content, Reasoning string
-			ReasoningContent   string `json:"reasoning_content"`
-		}
-		Logprobs *logprobs
+	Choices     []choice
+}
+
+type choice struct {
+	Finish  string `json:"finish_reason"`
+	Error   json.RawMessage
+	Message struct {
+		Content, Reasoning string
+		ReasoningContent   string `json:"reasoning_content"`
 	}
+	Logprobs *logprobs
+}
+
+// complete sends a request for the chat or the completions route.
+func (s *server) complete(ctx context.Context, j *job, p post) (c completion, err error) {
+	if p.read = c.read; s.description().dialect == ollama {
+		p = s.ollamaPost(p, &c)
+	}
+	err = s.post(ctx, j, p)
+	return c, err
 }
 
 func (c *completion) read(body []byte) error {
@@ -32,9 +43,9 @@ func (c *completion) read(body []byte) error {
 		return faultf(transient, "the reply has no choices: %s", excerpt(string(body)))
 	}
 	// These are failures of the server and not answers of the model, so they are not stored.
-	switch choice := c.Choices[0]; choice.Finish {
+	switch first := c.Choices[0]; first.Finish {
 	case "error", "abort", "aborted", "insufficient_system_resource":
-		return faultf(transient, "the server gave up on the reply: %s %s", choice.Finish, excerpt(plain(choice.Error)))
+		return faultf(transient, "the server gave up on the reply: %s %s", first.Finish, excerpt(plain(first.Error)))
 	}
 	return nil
 }
@@ -45,9 +56,6 @@ func (s *server) chatBody(o chatOptions, p promptItem) object {
 	body["model"], body["messages"], body["seed"] = s.role.Name, p.Messages, p.Seed
 	if delete(body, "thinking"); o.Thinking != nil {
 		body["chat_template_kwargs"] = object{"enable_thinking": *o.Thinking}
-		if !*o.Thinking && o.ReasoningEffort == "" && s.description().dialect == ollama {
-			body["reasoning_effort"] = "none"
-		}
 	}
 	if o.Schema != nil {
 		body["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "answer", "schema": o.Schema, "strict": true}}
@@ -57,11 +65,10 @@ func (s *server) chatBody(o chatOptions, p promptItem) object {
 
 func (s *server) chat(ctx context.Context, j *job, it item) (result, error) {
 	prompt := it.value.(promptItem)
-	var c completion
-	p := post{url: s.role.base() + "/chat/completions", body: s.chatBody(j.Options.(chatOptions), prompt), tokens: it.tokens + j.outputTokens, read: c.read}
-	err := s.post(ctx, j, p)
+	p := post{url: s.role.base() + "/chat/completions", body: s.chatBody(j.Options.(chatOptions), prompt), tokens: it.tokens + j.outputTokens}
+	c, err := s.complete(ctx, j, p)
 	for tries := 1; tries <= 3 && kindOf(err) == badItem && relax(p.body, err.Error(), prompt.Seed, tries); tries++ {
-		err = s.post(ctx, j, p)
+		c, err = s.complete(ctx, j, p)
 	}
 	if err != nil {
 		return result{}, err
@@ -73,10 +80,10 @@ func (s *server) chat(ctx context.Context, j *job, it item) (result, error) {
 	if err := checkRead(c.Usage.Prompt, text.String()); err != nil {
 		return result{}, err
 	}
-	choice := c.Choices[0]
+	first := c.Choices[0]
 	reply := Reply{
-		Text: choice.Message.Content, Reasoning: cmp.Or(choice.Message.Reasoning, choice.Message.ReasoningContent),
-		Finish: choice.Finish, Model: c.Model, Fingerprint: c.Fingerprint,
+		Text: first.Message.Content, Reasoning: cmp.Or(first.Message.Reasoning, first.Message.ReasoningContent),
+		Finish: first.Finish, Model: c.Model, Fingerprint: c.Fingerprint,
 	}
 	return result{Usage: Usage{Tokens: c.Usage.Prompt, OutputTokens: c.Usage.Completion}, raw: mustJSON(reply)}, nil
 }

@@ -137,38 +137,23 @@ func (l *logprobs) first() (top []candidate) {
 }
 
 func (s *server) yesNo(ctx context.Context, j *job, o scoreOptions, prompt string) (result, error) {
-	var c completion
-	var generated struct {
-		Logprobs []position
-		Count    int `json:"prompt_eval_count"`
-	}
-	p := post{url: s.role.base() + "/completions", tokens: estimateTokens(prompt) + 1, read: c.read}
+	p := post{url: s.role.base() + "/completions", tokens: estimateTokens(prompt) + 1}
 	p.body = object{"model": s.role.Name, "prompt": prompt, "max_tokens": 1, "temperature": 0, "logprobs": topTokens}
 	chat := o.Scoring == "chat_yes_no"
 	if chat {
 		sampling := Sampling{MaxTokens: 1, Temperature: new(0.0), Thinking: s.role.Thinking, ReasoningEffort: s.role.ReasoningEffort}
 		p.url, p.body = s.role.base()+"/chat/completions", s.chatBody(chatOptions{Sampling: sampling}, promptItem{Messages: []Message{{"user", prompt}}})
 		p.body["logprobs"], p.body["top_logprobs"] = true, topTokens
-	} else if s.description().dialect == ollama {
-		// Its completions route drops the log-probabilities, and adds the chat template.
-		p.url, p.read = s.root()+"/api/generate", func(body []byte) error { return decode(body, &generated) }
-		p.body = object{
-			"model": s.role.Name, "prompt": prompt, "raw": true, "stream": false, "truncate": false,
-			"logprobs": true, "top_logprobs": topTokens, "options": object{"num_predict": 1, "temperature": 0},
-		}
 	}
-	if err := s.post(ctx, j, p); err != nil {
+	c, err := s.complete(ctx, j, p)
+	if err == nil {
+		err = checkRead(c.Usage.Prompt, prompt)
+	}
+	if err != nil {
 		return result{}, err
 	}
-	listed, read := &logprobs{Content: generated.Logprobs}, generated.Count
-	if len(c.Choices) > 0 {
-		listed, read = c.Choices[0].Logprobs, c.Usage.Prompt
-	}
-	if err := checkRead(read, prompt); err != nil {
-		return result{}, err
-	}
-	r, err := odds(listed.first(), o.Yes, o.No, chat)
-	r.Usage = Usage{Tokens: read, OutputTokens: 1}
+	r, err := odds(c.Choices[0].Logprobs.first(), o.Yes, o.No, chat)
+	r.Usage = Usage{Tokens: c.Usage.Prompt, OutputTokens: 1}
 	return r, err
 }
 

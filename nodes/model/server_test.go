@@ -29,7 +29,9 @@ func TestOtherWeightsBehindAURLAreNoticed(t *testing.T) {
 		"Ollama":       {"/v1/models": `{"data":[{"id":"fake:latest"}]}`, "/api/tags": `{"models":[{"name":"fake:latest","digest":"%s"}]}`},
 		"other":        {"/v1/models": `{"data":[{"id":"%s"}]}`},
 	} {
-		f, r := serve(t, nil)
+		f, r := serve(t, func(w http.ResponseWriter, c call) bool {
+			return c.path == "/api/chat" && reply(w, 200, `{"done":true}`)
+		})
 		dir := t.TempDir()
 		run := func(weights string) error {
 			for path, page := range pages {
@@ -46,7 +48,7 @@ func TestOtherWeightsBehindAURLAreNoticed(t *testing.T) {
 		wantError(t, run("new"), "now serves", "new", "old")
 		r.Revision = "2"
 		must(t, run("new"))
-		want(t, name+": prompts sent", f.Items.Load(), 2)
+		want(t, name+": prompts sent", len(f.received()), 2)
 	}
 }
 
@@ -187,7 +189,8 @@ func TestNativeRoutes(t *testing.T) {
 			"/embed":        `[[3,4]]`,
 			"/rerank":       `[{"index":1,"score":0.9},{"index":0,"score":0.5}]`,
 			"/api/embed":    `{"embeddings":[[3,4]],"prompt_eval_count":2}`,
-			"/api/generate": `{"logprobs":[{"top_logprobs":[{"token":"yes","logprob":-1},{"token":"no","logprob":-1}]}]}`,
+			"/api/chat":     `{"done":true,"done_reason":"stop","message":{"content":"Yes","thinking":"Hm"},"prompt_eval_count":3,"eval_count":2}`,
+			"/api/generate": `{"done":true,"logprobs":[{"top_logprobs":[{"token":"yes","logprob":-1},{"token":"no","logprob":-1}]}]}`,
 		}[c.path])
 	}
 	f, tei := serve(t, native)
@@ -205,6 +208,12 @@ func TestNativeRoutes(t *testing.T) {
 		must(t, err)
 		want(t, "score", scores[0], 0.5)
 	}
+	ollama.TopK, ollama.Thinking, ollama.MaxLength, ollama.Extra = new(20), new(true), 4096, `{"options":{"num_thread":1}}`
+	got, err := chatOnce(modeltest.Context(t), ollama)
+	must(t, err)
+	want(t, "reply", got, model.Reply{Text: "Yes", Reasoning: "Hm", Finish: "stop", Usage: model.Usage{Tokens: 3, OutputTokens: 2}})
+	sent := f.received()[len(f.received())-1].fields
+	want(t, "request", fmt.Sprint(sent["think"], sent["options"]), "true map[num_ctx:4096 num_predict:100 num_thread:1 seed:0 top_k:20]")
 }
 
 func TestRequestBodies(t *testing.T) {
