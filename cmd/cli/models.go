@@ -11,6 +11,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
+	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
 	"colieeflow/engine"
@@ -19,9 +20,9 @@ import (
 
 // modelState is what a session knows of model calls.
 type modelState struct {
-	maxCalls int
-	planning bool
-	hub      *model.Hub
+	maxCalls      int
+	planning, log bool
+	hub           *model.Hub
 }
 
 func (s *session) modelFlags(cmd *cobra.Command) {
@@ -32,12 +33,16 @@ func (s *session) modelFlags(cmd *cobra.Command) {
 		}
 		return nil
 	})
+	cmd.Flags().BoolVar(&s.models.log, "model-log", false, "show what workers and started servers write to their logs")
 }
 
 // startModels returns the context in which steps can call models.
 func (s *session) startModels(ctx context.Context) context.Context {
 	s.models.hub = model.NewHub(s.models.maxCalls)
 	s.models.hub.Planning = s.models.planning
+	if s.models.log {
+		ctx = s.console.log.Level(zerolog.DebugLevel).WithContext(ctx)
+	}
 	return model.WithHub(ctx, s.models.hub)
 }
 

@@ -97,12 +97,10 @@ func (p *process) readLines(output *os.File) {
 	p.tooLong.Store(errors.Is(scanner.Err(), bufio.ErrTooLong))
 }
 
-func (p *process) exitsWithin(d time.Duration) bool {
+func (p *process) awaitExit(d time.Duration) {
 	select {
 	case <-p.exited:
-		return true
 	case <-time.After(d):
-		return false
 	}
 }
 
@@ -123,11 +121,11 @@ func (p *process) stop() {
 		patience := 20 * time.Second
 		if p.stdin != nil {
 			_ = p.stdin.Close()
-			p.exitsWithin(100 * time.Millisecond)
+			p.awaitExit(100 * time.Millisecond)
 			patience = 2 * time.Second
 		}
 		p.terminate()
-		p.exitsWithin(patience)
+		p.awaitExit(patience)
 		p.kill()
 		<-p.exited
 	})
@@ -135,7 +133,7 @@ func (p *process) stop() {
 
 // obituary stops the process, and says how it ended and what it last wrote.
 func (p *process) obituary() string {
-	p.exitsWithin(time.Second)
+	p.awaitExit(time.Second)
 	p.stop()
 	return p.state.String() + p.log.String()
 }

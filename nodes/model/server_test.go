@@ -73,12 +73,13 @@ func TestServerThatGoesDown(t *testing.T) {
 		var calls atomic.Int64
 		handler := func(weights string) http.HandlerFunc {
 			return func(w http.ResponseWriter, r *http.Request) {
-				if r.URL.Path == "/v1/models" {
+				switch {
+				case r.URL.Path == "/v1/models":
 					reply(w, 200, object{"data": []object{{"id": weights}}})
-				} else if r.Method == http.MethodPost && calls.Add(1) == 20 {
+				case r.Method == http.MethodPost && calls.Add(1) == 20:
 					close(gone)
 					<-r.Context().Done()
-				} else {
+				default:
 					new(modeltest.Fake).ServeHTTP(w, r)
 				}
 			}
