@@ -7,6 +7,7 @@ params:
   train: $data/train
   test_questions: $data/test/task3.xml
   test_labels: $data/test/labels.xml
+  test_answers: $test_labels  # or an answer key
   language: auto     # en or jp, for a training folder that holds both
   year: ""           # a past year to score from the years before it; point test_questions and test_labels at $train
   unknown: error     # for a gold article that the code lacks: error or keep
@@ -27,8 +28,8 @@ params:
   lists: listed_1     # the reasoner's own choice of articles, behind `refined`
 
 splits:
-  train: {questions: $train, labels: $train, year: "", before: $year}
-  test:  {questions: $test_questions, labels: $test_labels, year: $year, before: ""}
+  train: {questions: $train, labels: $train, answers: $train, year: "", before: $year}
+  test:  {questions: $test_questions, labels: $test_labels, answers: $test_answers, year: $year, before: ""}
 
 nodes:
   code:    {use: load.civil_code, file: $code_file}
@@ -38,7 +39,7 @@ nodes:
     {use: load.given_articles, file: $split.questions, code: code, language: $language, year: $split.year, before: $split.before}
   labels:
     {use: load.gold_articles, file: $split.labels, code: code, unknown: $unknown, language: $language, year: $split.year, before: $split.before}
-  gold: {use: load.gold_answers, file: $split.labels, language: $language, year: $split.year, before: $split.before}
+  gold: {use: load.gold_answers, file: $split.answers, language: $language, year: $split.year, before: $split.before}
 
   # Dense retrieval by cosine. Run 1 reorders the top 20 by attention.
   query_vectors: {use: embed.model, docs: queries, model: embed_statutes, side: query}

@@ -44,25 +44,30 @@ verify_a: &flan
   backend: local
   name: google/flan-t5-small
   homepage: https://huggingface.co/google/flan-t5-small
+  released: "2022-10-21"
   constrain: true
   max_tokens: 8
 verify_b: &smol
   backend: local
   name: HuggingFaceTB/SmolLM2-135M-Instruct
   homepage: https://huggingface.co/HuggingFaceTB/SmolLM2-135M-Instruct
+  released: "2024-10-31"
   constrain: true
   max_length: 1024
   max_tokens: 8
 
+# `released` is the day on which the Hub says that the model's repository was created.
 # Task 3. The models that read Japanese are multilingual, or read its bytes.
 embed_statutes: &multilingual
   backend: local
   name: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   homepage: https://huggingface.co/sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  released: "2022-03-02"
 attention:
   backend: local
   name: HuggingFaceTB/SmolLM2-135M-Instruct
   homepage: https://huggingface.co/HuggingFaceTB/SmolLM2-135M-Instruct
+  released: "2024-10-31"
   max_length: 1024
 reason_a: *smol
 reason_b: *flan
@@ -78,5 +83,6 @@ claim_encoder: &shallow
   backend: local
   name: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   homepage: https://huggingface.co/sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  released: "2022-03-02"
   layers: 2
 attack: *shallow
