@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"colieeflow/engine"
@@ -18,7 +19,8 @@ type Pairs struct {
 	Otherwise *ir.Pairs `in:"otherwise,optional"`
 
 	// File has three columns, separated by tabs: two arguments, and then 1 if
-	// they conflict or 0 if not. A first row may name the columns.
+	// they conflict or 0 if not. Under a first row that names them t1, t2 and
+	// type, they may stand in any order and among others.
 	File engine.Path `param:"file"`
 	// Usual is read when File is not set. Unlike File, it need not exist.
 	Usual engine.Path `param:"usual,maybe"`
@@ -32,8 +34,6 @@ func (n Pairs) Check() error {
 	return nil
 }
 
-var pairLabels = map[string]bool{"1": true, "1.0": true, "true": true, "0": false, "0.0": false, "false": false}
-
 // Run implements engine.Node.
 func (n Pairs) Run(ctx context.Context) (ir.Pairs, error) {
 	path := string(cmp.Or(n.File, n.Usual))
@@ -45,28 +45,40 @@ func (n Pairs) Run(ctx context.Context) (ir.Pairs, error) {
 	if err != nil {
 		return ir.Pairs{}, err
 	}
+	rows, columns := tsvRows(text), []int{0, 1, 2}
+	named := false
+	if len(rows) > 0 {
+		if found := pairColumns(rows[0].cells); !slices.Contains(found, -1) {
+			rows, columns, named = rows[1:], found, true
+		}
+	}
 	var pairs ir.Pairs
-	for i, row := range tsvRows(text) {
-		cells := row.cells
-		for j, cell := range cells {
-			cells[j] = strings.TrimSpace(cell)
+	for _, row := range rows {
+		var cells [3]string
+		for i, column := range columns {
+			if column < len(row.cells) {
+				cells[i] = strings.TrimSpace(row.cells[column])
+			}
 		}
-		for len(cells) > 3 && cells[len(cells)-1] == "" {
-			cells = cells[:len(cells)-1]
-		}
-		if len(cells) != 3 || slices.Contains(cells, "") {
+		if slices.Contains(cells[:], "") || !named && strings.TrimSpace(strings.Join(row.cells[3:], "")) != "" {
 			return pairs, engine.BadInput(path, row.line, "the line needs two arguments and a label, with a tab between each and the next")
 		}
-		conflict, ok := pairLabels[strings.ToLower(cells[2])]
-		switch {
-		case ok:
-			pairs.Items = append(pairs.Items, ir.Pair{A: cells[0], B: cells[1], Conflict: conflict})
-		case i > 0 || cells[2][0]-'0' < 10:
-			return pairs, engine.BadInput(path, row.line, "the third column is %q, where 1 (conflict) or 0 is needed", cells[2])
+		conflict, err := strconv.ParseBool(strings.TrimSuffix(cells[2], ".0"))
+		if err != nil {
+			return pairs, engine.BadInput(path, row.line, "the label is %q, where 1 (conflict) or 0 is needed; a header row names t1, t2 and type", cells[2])
 		}
+		pairs.Items = append(pairs.Items, ir.Pair{A: cells[0], B: cells[1], Conflict: conflict})
 	}
 	if len(pairs.Items) == 0 {
 		return pairs, engine.BadInput(path, 0, "the file holds no pairs")
 	}
 	return pairs, nil
+}
+
+// pairColumns returns where a header row has t1, t2 and type, with -1 for each that it lacks.
+func pairColumns(header []string) (columns []int) {
+	for _, name := range []string{"t1", "t2", "type"} {
+		columns = append(columns, slices.IndexFunc(header, func(cell string) bool { return strings.EqualFold(strings.TrimSpace(cell), name) }))
+	}
+	return columns
 }
