@@ -1,22 +1,16 @@
 package argue
 
 import (
-	"os"
 	"testing"
 
 	"colieeflow/examples/pilot/invent"
 	"colieeflow/nodes/ir"
-	"colieeflow/nodes/model"
 	"colieeflow/nodes/model/modeltest"
 )
 
 func TestARealEncoderLearnsThePlantedStructure(t *testing.T) {
-	if os.Getenv("COLIEEFLOW_TEST_MODELS") != "1" {
-		t.Skip("set COLIEEFLOW_TEST_MODELS=1 to test on real models")
-	}
-	role := new(model.Role)
-	role.Defaults("encoder")
-	role.Backend, role.Name, role.Layers = model.Local, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 2
+	role := modeltest.Local(t, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
+	role.Layers = 2
 	g, ctx := invent.New(1), modeltest.Context(t)
 	heldOut := ordinary(g, 100)
 	test, gold := values(heldOut)
