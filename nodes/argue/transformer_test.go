@@ -17,12 +17,12 @@ func TestARealEncoderLearnsThePlantedStructure(t *testing.T) {
 
 	fit := judgeDefaults
 	fit.Model = role
-	fit.Queries, fit.Labels = values(ordinary(g, 160))
+	fit.Queries, fit.Labels = values(ordinary(g, 120))
 	checkJudgments(t, must(Judge{test, must(fit.Run(ctx)), role}.Run(ctx)), gold, 0.15)
 
 	mine := attackDefaults
 	mine.Model = role
-	for i := range 450 {
+	for i := range 360 {
 		a, b := g.Pair(i%3 == 0)
 		mine.Pairs.Items = append(mine.Pairs.Items, ir.Pair{A: a, B: b, Conflict: i%3 == 0})
 	}

@@ -11,13 +11,13 @@ from .protocol import Json, Request
 
 
 class PairClassifier(nn.Module):
-    """Compares the two arguments' mean token vectors, each of which has attended to the other argument."""
+    """Encodes two arguments as one sequence, then compares their mean token vectors and the tokens that they share."""
 
     def __init__(self, words: encoder.Encoder, tokens: int) -> None:
         super().__init__()
         self.words = words
         self.pairs = pairs.PairEncoder(words.tokenizer, min(tokens, words.limit), {}, special_tokens=True)
-        self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(3 * words.width, 128), nn.GELU(), nn.Linear(128, 1))
+        self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(4 * words.width, 128), nn.GELU(), nn.Linear(128, 1))
         self.to(words.device)
 
     def forward(self, texts: list[tuple[str, str]]) -> Tensor:
@@ -27,7 +27,14 @@ class PairClassifier(nn.Module):
         side = torch.tensor(sides, device=self.words.device)
         states = self.words(**batch.to(self.words.device))
         a, b = encoder.mean(states, side == 0), encoder.mean(states, side == 1)
-        logits: Tensor = self.head(torch.cat([(a + b) / 2, a * b, (a - b).abs()], 1))
+        # Whether both are about one thing is slow to learn from means alone, so the head also sees the tokens that
+        # have a close counterpart on the other side. The power mutes those that are only vaguely alike.
+        unit = nn.functional.normalize(states, dim=2)
+        across = side[:, :, None] + side[:, None, :] == 1
+        likeness = (unit @ unit.mT * across).amax(2, keepdim=True).clamp(min=0)
+        shared = encoder.mean(states * likeness**4, side >= 0)
+        views = torch.stack([a + b, a * b, (a - b).abs(), shared], 1)
+        logits: Tensor = self.head(nn.functional.layer_norm(views, [self.words.width]).flatten(1))
         return logits[:, 0].float()
 
     def loss(self, batch: list[tuple[pairs.Encoded, bool]]) -> Tensor:
