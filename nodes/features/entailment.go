@@ -107,13 +107,15 @@ func (n Entailment) articles(query string) string {
 
 func entailmentCues(s *lex.Scanner, statement, articles string) []float64 {
 	statement, articles = strings.ToLower(width.Fold.String(statement)), strings.ToLower(width.Fold.String(articles))
-	held := func(terms, in termSet) float64 {
-		shared, _ := terms.split(in)
-		return ratio(float64(len(shared)), float64(len(terms)))
+	held := func(terms, in []uint64) float64 {
+		shared := 0.0
+		for _, term := range terms {
+			_, ok := slices.BinarySearch(in, term)
+			shared += flag(ok)
+		}
+		return ratio(shared, float64(len(terms)))
 	}
-	pairsOf := func(text string) termSet {
-		return slices.Compact(slices.Sorted(slices.Values(lex.AppendNgrams(nil, s.Words(text), 2))))
-	}
+	pairsOf := func(text string) []uint64 { return sortedSet(lex.AppendNgrams(nil, s.Words(text), 2)) }
 	terms, closest, best := termsOf(s, statement), "", 0.0
 	for _, clause := range clausesOf(articles) {
 		if share := held(terms, termsOf(s, clause)); share > best {

@@ -64,24 +64,30 @@ func (n FitAnswers) Run(ctx context.Context) (ir.Classifier, error) {
 }
 
 // descend improves one weight at a time. The logistic loss curves by at most a
-// quarter, so a step that assumes as much never overshoots.
+// quarter, so a step that assumes as much never overshoots, and a whole sweep can
+// follow that bound without a new exponential.
 func (n FitAnswers) descend(ctx context.Context, columns [][]cell, targets []float64) []float64 {
 	const mostSweeps, settled = 2000, 1e-4
 	weights, logits := make([]float64, len(columns)), make([]float64, len(targets))
+	misses := make([]float64, len(targets))
 	for sweep, moved := 0, 1.0; sweep < mostSweeps && moved > settled && ctx.Err() == nil; sweep++ {
 		moved = 0
+		for i, logit := range logits {
+			misses[i] = 1/(1+math.Exp(-logit)) - targets[i]
+		}
 		for j, column := range columns {
 			gradient, curvature := n.L2*weights[j], n.L2
 			if j == len(columns)-1 {
 				gradient, curvature = 0, 0
 			}
 			for _, c := range column {
-				gradient += c.x * (1/(1+math.Exp(-logits[c.example])) - targets[c.example])
+				gradient += c.x * misses[c.example]
 				curvature += c.x * c.x / 4
 			}
 			step := gradient / curvature
 			for _, c := range column {
 				logits[c.example] -= step * c.x
+				misses[c.example] -= step * c.x / 4
 			}
 			weights[j], moved = weights[j]-step, max(moved, math.Abs(step))
 		}
