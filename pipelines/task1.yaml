@@ -20,16 +20,17 @@ splits:
 nodes:
   # Stage 1: clean the texts and filter the candidates.
   raw:         {use: load.docs, dir: $split.cases}
-  cases:       {use: text.drop_french, docs: raw}
   labels:      {use: load.labels, file: $split.labels, docs: raw}
-  queries:     {use: load.queries, file: $split.queries, docs: cases}
-  # --limit and --folds cut `queries`; the filter must still see every query.
-  all_queries: {use: load.queries, file: $split.queries, docs: cases}
-  candidates:  {use: filter.without, docs: cases, queries: all_queries}
+  # --limit and --folds cut `queries`, so the filter reads the whole list from here.
+  all_queries: {use: load.queries, file: $split.queries, docs: raw}
+  queries:     {use: text.drop_french, docs: all_queries}
+  cases:       {use: filter.without, docs: raw, queries: all_queries}
+  candidates:  {use: text.drop_french, docs: cases}
   others:      {use: filter.all, queries: queries, docs: candidates}
-  # Ours: a candidate is dated by the dates that it writes out, so that a docket number cannot rule it out.
+  # Ours: only dates that are written out count, so that a docket number cannot rule a case out.
   dates:       {use: text.dates, docs: candidates}
-  pool:        {use: filter.year, pool: others, queries: queries, docs: dates}
+  query_dates: {use: text.dates, docs: queries, late: true}
+  pool:        {use: filter.year, pool: others, queries: query_dates, docs: dates}
   # With --folds, `--set pool.pool=fold_pool` gives each fold a pool as small as a test pool.
   fold_pool:   {use: filter.fold_pool, pool: others, labels: labels, size: 1450}
 
@@ -48,7 +49,8 @@ nodes:
   by_case:
     {use: retrieve.bm25, queries: queries, docs: candidates, pool: pool, k: $depth,
      ngrams: [2], stem: true, stop: true, repeats: sqrt, score: z}
-  shortlist: {use: fuse.rrf, rankings: [by_windows, by_case, dense], weights: [2, 1, 1], depth: $depth}
+  shortlist:
+    {use: fuse.sum, rankings: [by_windows, by_case, dense], weights: [1, 0.3, 0.3], normalise: zscore, depth: $depth}
 
   # Stage 3: rerank by pair features. Ours: the features' definitions, and windows as propositions.
   corpus:       {use: features.fit_corpus, docs: candidates}
@@ -60,8 +62,9 @@ nodes:
   lexical:      {use: features.rankings, ranking: shortlist, rankings: [by_windows, by_case], names: [windows, case], group: lexical}
   semantic:     {use: features.rankings, ranking: shortlist, rankings: [dense], names: [maxsim], group: semantic}
   features:     {use: features.join, tables: [propositions, quotations, overlap, legal, cosines, lexical, semantic]}
-  mlp:          {use: learn.fit_mlp, features: features@train, labels: labels@train}
-  trees:        {use: learn.fit_trees, features: features@train, labels: labels@train}
+  # Many of these features are about as good as the best, so anchoring on that one only holds the learner back.
+  mlp:          {use: learn.fit_mlp, features: features@train, labels: labels@train, anchor: false}
+  trees:        {use: learn.fit_trees, features: features@train, labels: labels@train, anchor: false}
   reranked:     {use: learn.score, model: mlp, features: features}
 
   # Stage 4: how many cases to return. Ours: the predictor also sees markers and score gaps.

@@ -60,7 +60,11 @@ func (s *sieve) passes(key uint64) int { return int(s[key>>53] >> (key >> 47 & 6
 // scatter spreads a number's bits, as a sieve and a lex.Table need.
 const scatter = 0x9e3779b97f4a7c15
 
-func pairKey(a, b uint32) uint64 { return (uint64(min(a, b))<<32 | uint64(max(a, b))) * scatter }
+// halfKey hashes a word. The key of a pair is the sum for its words, in either order.
+func halfKey(word uint32) uint64 {
+	x := (uint64(word) + 1) * scatter
+	return (x ^ x>>32) * scatter
+}
 
 func newMatcher(r reader, passage int) *matcher {
 	return &matcher{reader: r, half: passage / 2, termOf: make([]uint32, len(r.corpus.Terms))}
@@ -91,7 +95,7 @@ func (m *matcher) learn(propositions []ir.Doc) {
 		for i, w := range words {
 			note(&m.termOf[w], term{word: w, idf: m.corpus.IDF[w]}, weights[i])
 			for _, v := range words[max(i-2, 0):i] {
-				key := pairKey(m.termOf[v], m.termOf[w])
+				key := halfKey(v) + halfKey(w)
 				m.maybePair.add(key)
 				id, _ := m.pairs.Add(key)
 				note(id, term{word: v, isPair: true, idf: m.corpus.IDF[v] + m.corpus.IDF[w]}, weights[i])
@@ -118,26 +122,45 @@ func nearness(words int, marks []uint32) []float32 {
 	return weights
 }
 
-// find fills found and ends. Whether a word is a term is as good as random, so
-// the inner loop writes always and advances conditionally, which needs no branch.
+// appendTerms appends the terms among the words. Whether a word is one is as good
+// as random, so the loop always writes and advances by 0 or 1, with no branch.
+func appendTerms(found, words, termOf []uint32) []uint32 {
+	n := len(found)
+	found = slices.Grow(found, len(words))[:n+len(words)]
+	for _, w := range words {
+		t := termOf[w]
+		found[n] = t
+		n += int((uint64(t) + math.MaxUint32) >> 32)
+	}
+	return found[:n]
+}
+
+// sift writes the keys that pass, of the pairs that end among the words, and
+// returns their number.
+func (s *sieve) sift(keys []uint64, before, words []uint32) (n int) {
+	var second, last uint64
+	for _, w := range before {
+		second, last = last, halfKey(w)
+	}
+	for _, w := range words {
+		this := halfKey(w)
+		keys[n] = this + last
+		n += s.passes(this + last)
+		keys[n] = this + second
+		n += s.passes(this + second)
+		second, last = last, this
+	}
+	return n
+}
+
+// find adds a candidate to found and ends.
 func (m *matcher) find(doc []uint32) {
 	m.keys = slices.Grow(m.keys[:0], 2*min(m.half, len(doc))+1)
-	keys, termOf := m.keys[:cap(m.keys)], m.termOf
-	var second, last uint32
-	for half := range slices.Chunk(doc, m.half) {
-		n, k := len(m.found), 0
-		found := slices.Grow(m.found, len(half))[:n+len(half)]
-		for _, w := range half {
-			t := termOf[w]
-			found[n] = t
-			n += int((uint64(t) + math.MaxUint32) >> 32)
-			keys[k] = pairKey(last, t)
-			k += m.maybePair.passes(keys[k])
-			keys[k] = pairKey(second, t)
-			k += m.maybePair.passes(keys[k])
-			second, last = last, t
-		}
-		found = found[:n]
+	keys := m.keys[:cap(m.keys)]
+	for from := 0; from < len(doc); from += m.half {
+		to := min(from+m.half, len(doc))
+		found := appendTerms(m.found, doc[from:to], m.termOf)
+		k := m.maybePair.sift(keys, doc[max(from-2, 0):from], doc[from:to])
 		for _, key := range keys[:k] {
 			if pair, ok := m.pairs.Get(key); ok {
 				found = append(found, pair)
@@ -244,17 +267,7 @@ func (s *scorer) passages(found []uint32, ends []int) []sums {
 	for h := range len(ends) - 1 {
 		s.half++
 		clear(s.halves)
-		for _, t := range found[ends[h]:ends[h+1]] {
-			age := s.half - s.lastHalf[t]
-			if s.lastHalf[t] = s.half; age == 0 {
-				continue
-			}
-			into := s.halves[int(min(age-1, 1))*n:]
-			for _, c := range s.inPassage[s.starts[t]:s.starts[t+1]] {
-				to := &into[c.proposition]
-				to.words, to.pairs, to.other = to.words+c.words, to.pairs+c.pairs, to.other+c.other
-			}
-		}
+		s.addHalf(found[ends[h]:ends[h+1]])
 		for p, old := range s.halves[:n] {
 			fresh, before, best := s.halves[n+p], &s.before[p], &s.best[p]
 			raise(&best.words, before.words+fresh.words)
@@ -264,6 +277,22 @@ func (s *scorer) passages(found []uint32, ends []int) []sums {
 		}
 	}
 	return s.best
+}
+
+// addHalf adds the distinct terms of a half passage to halves.
+func (s *scorer) addHalf(terms []uint32) {
+	half, lastHalf, starts, credits, halves := s.half, s.lastHalf, s.starts, s.inPassage, s.halves
+	for _, t := range terms {
+		age := half - lastHalf[t]
+		if lastHalf[t] = half; age == 0 {
+			continue
+		}
+		offset := min(age-1, 1) * int32(len(halves)/2)
+		for _, c := range credits[starts[t]:starts[t+1]] {
+			to := &halves[offset+c.proposition]
+			to.words, to.pairs, to.other = to.words+c.words, to.pairs+c.pairs, to.other+c.other
+		}
+	}
 }
 
 // raise is max without the cost of its care for NaN.

@@ -104,21 +104,15 @@ func judges(text string) []uint64 {
 // "s. 96(2)". An Act is known by the last two words of its title; "the Act", or no
 // Act at all, means the last one named.
 func provisions(text string, offences map[uint64]bool) (all, charges []uint64) {
-	var starts []int
-	for _, word := range []string{"ection ", "ections ", "rticle ", " s. ", " ss. "} {
-		for _, at := range occurrences(text, word) {
-			starts = append(starts, at+len(word))
-		}
-	}
-	slices.Sort(starts)
 	var act uint64
-	for _, at := range starts {
-		end := at
-		for end < len(text) && (isDigit(text[end]) || end > at && text[end] == '.' && end+1 < len(text) && isDigit(text[end+1])) {
-			end++
-		}
-		if end == at {
+	for at, end := range lex.Numbers(text) {
+		if !followsSection(text[:at]) {
 			continue
+		}
+		for end+1 < len(text) && text[end] == '.' && isDigit(text[end+1]) {
+			for end++; end < len(text) && isDigit(text[end]); {
+				end++
+			}
 		}
 		if named := actIn(text[end:min(end+actReach, len(text))]); named != 0 {
 			act = named
@@ -129,6 +123,15 @@ func provisions(text string, offences map[uint64]bool) (all, charges []uint64) {
 		}
 	}
 	return set(all), set(charges)
+}
+
+func followsSection(before string) bool {
+	for _, word := range [...]string{"ection", "ections", "rticle", " s.", " ss."} {
+		if n := len(before) - 1; n > 0 && (before[n] == ' ' || before[n] == '\n') && strings.HasSuffix(before[:n], word) {
+			return true
+		}
+	}
+	return false
 }
 
 // actIn returns the first Act that a text names, or 0.

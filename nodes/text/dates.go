@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"colieeflow/engine"
+	"colieeflow/nodes/internal/lex"
 	"colieeflow/nodes/internal/par"
 	"colieeflow/nodes/ir"
 )
@@ -18,6 +19,11 @@ import (
 // the candidates of filter.year.
 type Dates struct {
 	Docs ir.Docs `in:"docs"`
+
+	// Late keeps the loader's year for a text that writes out a date, which is the
+	// safer guess for queries. One that writes none is still undated: its largest
+	// year may be only that of an old Act.
+	Late bool `param:"late"`
 }
 
 // Run implements engine.Node.
@@ -31,6 +37,9 @@ func (n Dates) Run(ctx context.Context) (ir.Docs, error) {
 			if year, date := latestDate(piece.Text, piece.Year); year > dates[i].Year {
 				dates[i].Year, dates[i].Text = year, date
 			}
+		}
+		if n.Late && dates[i].Year != 0 {
+			dates[i].Year = n.Docs.Items[starts[i]].Year
 		}
 		return nil
 	})
@@ -47,20 +56,8 @@ func (n Dates) Run(ctx context.Context) (ir.Docs, error) {
 }
 
 func latestDate(text string, most int) (year int, date string) {
-	digit := func(i int) bool { return i >= 0 && i < len(text) && text[i]-'0' < 10 }
-	// Four digits in a row cover a multiple of four.
-	for i := 0; i < len(text); i += 4 {
-		if !digit(i) {
-			continue
-		}
-		start, end := i, i
-		for digit(start - 1) {
-			start--
-		}
-		for digit(end) {
-			end++
-		}
-		if i = (end - 1) &^ 3; end-start != 4 {
+	for start, end := range lex.Numbers(text) {
+		if end-start != 4 {
 			continue
 		}
 		if y, _ := strconv.Atoi(text[start:end]); y > year && y <= most {

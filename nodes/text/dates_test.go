@@ -14,9 +14,11 @@ func TestDates(t *testing.T) {
 		"[2004] 2 Rep. 2011, at May 100 2012":                           0,
 		"2010":                                                          0,
 	} {
-		got, err := Dates{Docs: ir.NewDocs([]ir.Doc{{ID: "a", Text: text, Year: 2014}})}.Run(t.Context())
-		if err != nil || got.Items[0].Year != want {
-			t.Errorf("%q: got %+v, %v", text, got, err)
+		for late, want := range map[bool]int{false: want, true: min(want, 1) * 2014} {
+			got, err := Dates{Docs: ir.NewDocs([]ir.Doc{{ID: "a", Text: text, Year: 2014}}), Late: late}.Run(t.Context())
+			if err != nil || got.Items[0].Year != want {
+				t.Errorf("%q, late %v: got %+v, %v", text, late, got, err)
+			}
 		}
 	}
 }

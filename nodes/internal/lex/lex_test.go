@@ -69,3 +69,17 @@ func TestCitations(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestNumbersAgreeWithARegularExpression(t *testing.T) {
+	number := regexp.MustCompile(`[0-9]+`)
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringOf(rapid.RuneFrom([]rune("/09:aaaa  ±¹"))).Draw(t, "text")
+		var got []string
+		for start, end := range Numbers(text) {
+			got = append(got, text[start:end])
+		}
+		if !slices.Equal(got, number.FindAllString(text, -1)) {
+			t.Fatalf("got %q", got)
+		}
+	})
+}

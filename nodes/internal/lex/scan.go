@@ -49,7 +49,7 @@ type Scanner struct {
 	recent *[1 << recentBits]slot[uint64]
 }
 
-const recentBits = 14
+const recentBits = 16
 
 // Scanner returns a new Scanner.
 func (o Options) Scanner() *Scanner {
@@ -172,9 +172,8 @@ func wordBytes(block *[64]byte) (mask uint64) {
 		x := binary.LittleEndian.Uint64(block[i:])
 		low := x &^ high
 		letter := ((low | lower) + (0x80-'a')*ones) &^ ((low | lower) + (0x7f-'z')*ones)
-		digit := (low + (0x80-'0')*ones) &^ (low + (0x7f-'9')*ones)
 		underscore := ^((low ^ '_'*ones) + 0x7f*ones)
-		mask |= ((x | letter | digit | underscore) & high * 0x0002040810204081) >> 56 << i
+		mask |= ((x | letter | digits(low) | underscore) & high * 0x0002040810204081) >> 56 << i
 	}
 	return mask
 }
