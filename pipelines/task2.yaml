@@ -37,7 +37,7 @@ nodes:
   by_a:       {use: llm.read, replies: replies_a, fallback: $fallback}
   by_b:       {use: llm.read, replies: replies_b, fallback: $fallback}
   verdicts:   {use: llm.vote, answers: [by_a, by_b], rule: all}
-  # Ours: every case has a gold paragraph, so one that loses all its finalists returns the best.
+  # Ours: a valid submission covers every case, so one that loses all its finalists returns the best.
   accepted:   {use: llm.accepted, ranking: finalists, answers: verdicts, least: 1}
 
   # Offline, all ours: features, a linear ranker, and a cutoff that follows its scores.

@@ -28,13 +28,15 @@ nodes:
   queries:  {use: load.questions, file: $split.questions, language: $language, year: $split.year, related: $related}
   articles: {use: load.given_articles, file: $split.questions, language: $language, year: $split.year}
   gold:     {use: load.gold_answers, file: $split.labels, language: $language, year: $split.year}
+  # The training answers that may be used: for a past year, those of earlier years.
+  known:    {use: filter.earlier, answers: gold@train, examples: queries@train, queries: queries, enabled: $split.earlier}
 
   # Run 1: the balanced few-shot solver on every question.
   vectors:    {use: embed.model, docs: queries, model: embed_examples, side: query}
   neighbours: {use: retrieve.maxsim, queries: vectors, docs: vectors@train, k: 5000}
   examples:
     {use: llm.examples, ranking: neighbours, queries: queries, k: $shots, balance: true, earlier: $split.earlier,
-     examples: queries@train, context: articles@train, answers: gold@train}
+     examples: queries@train, context: articles@train, answers: known}
   few_shot_prompts:
     {use: llm.prompt, queries: queries, context: articles, examples: examples, template: $few_shot_en, japanese: $few_shot_ja, clip: $clip}
   few_shot_replies: {use: llm.ask, prompts: few_shot_prompts, model: solver}
@@ -70,7 +72,6 @@ nodes:
   # Offline, all ours: a small classifier over surface features, as a floor.
   features:   {use: features.entailment, queries: queries, context: articles}
   columns:    {use: features.join, tables: [features]}
-  known:      {use: filter.earlier, answers: gold@train, examples: queries@train, queries: queries, enabled: $split.earlier}
   classifier: {use: learn.fit_answers, features: columns@train, answers: known}
   floor:      {use: learn.answers, model: classifier, features: columns}
 

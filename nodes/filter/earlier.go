@@ -10,7 +10,8 @@ import (
 
 // Earlier keeps the gold answers of the training questions that come from a
 // year before every dated query's, so that a learner which is scored on a past
-// year has seen neither that year nor a later one. Undated questions pass.
+// year has seen neither that year nor a later one. An undated query that is also
+// a training question, by id and text, takes that question's year.
 type Earlier struct {
 	// Answers holds the training questions' gold answers.
 	Answers ir.Answers `in:"answers"`
@@ -26,6 +27,9 @@ type Earlier struct {
 func (n Earlier) Run(ctx context.Context) (ir.Answers, error) {
 	year := 0
 	for _, q := range n.Queries.Items {
+		if twin := n.Examples.Pieces(q.ID); q.Year == 0 && twin != nil && twin[0].Text == q.Text {
+			q.Year = twin[0].Year
+		}
 		if q.Year != 0 && q.Precedes(year) {
 			year = q.Year
 		}

@@ -21,4 +21,8 @@ func TestEarlier(t *testing.T) {
 			t.Errorf("%+v keeps %v, %v", c, got.Items, err)
 		}
 	}
+	n.Queries = ir.NewDocs([]ir.Doc{{ID: "c"}, {ID: "b", Text: "another question"}})
+	if got, err := n.Run(t.Context()); len(got.Items) != 2 || err != nil {
+		t.Errorf("an undated copy of c keeps %v, %v", got.Items, err)
+	}
 }

@@ -35,10 +35,14 @@ func (n Rules) Run(ctx context.Context) (ir.Answers, error) {
 		if err != nil {
 			return ir.Answers{}, err
 		}
+		before := len(phrases)
 		for _, line := range textfile.Lines(text) {
 			if phrase := squeezed(line); phrase != "" && phrase[0] != '#' {
 				phrases = append(phrases, phrase)
 			}
+		}
+		if len(phrases) == before {
+			return ir.Answers{}, engine.BadInput(string(path), 0, "the file lists no keywords: add some, or take it out of keywords")
 		}
 	}
 	ids, _ := n.Queries.Texts()

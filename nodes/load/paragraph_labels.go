@@ -34,7 +34,7 @@ func (n ParagraphLabels) Run(ctx context.Context) (ir.Labels, error) {
 		for i, m := range e.docs {
 			prefix := e.query.ID + "/"
 			if e.docs[i].ID = prefix + m.ID; n.Docs.Pieces(e.docs[i].ID) == nil {
-				return ir.Labels{}, engine.BadInput(path, m.Line, "case %s has no paragraph %s.txt: its %d paragraphs go from %s.txt to %s.txt", e.query.ID, m.ID,
+				return ir.Labels{}, engine.BadInput(path, m.Line, "case %s has no paragraph %q: its %d paragraphs go from %s.txt to %s.txt", e.query.ID, m.ID+".txt",
 					len(own), strings.TrimPrefix(own[0].ID, prefix), strings.TrimPrefix(own[len(own)-1].ID, prefix))
 			}
 		}

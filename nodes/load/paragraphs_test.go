@@ -57,7 +57,7 @@ func TestTask2Folder(t *testing.T) {
 		}
 	}
 	for name, want := range map[engine.Path]string{
-		"/paragraph.json": "paragraph.json:3: case 1 has no paragraph 003.txt",
+		"/paragraph.json": `paragraph.json:3: case 1 has no paragraph "003.txt"`,
 		"/case.json":      `case.json:2: there is no folder for case "01"`,
 	} {
 		if _, err := (ParagraphLabels{Docs: docs, File: dir + name}).Run(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
