@@ -76,13 +76,13 @@ runs:
   # The same, with the party-level rule on the claims.
   run2: {tag: run2, judge: by_transformer, attacks: conflicts, answer.ratio: 1.5}
   # The transformer alone.
-  run3: {tag: run3, judge: by_transformer, answer.judgments: by_transformer}
+  run3: {tag: run3, judge: by_transformer, attacks: conflicts, answer.judgments: by_transformer}
 
 grids:
   ablation:
     base: offline
     each:
-      no_graph: {answer.judgments: $judge}
+      no_graph: {answer.judgments: by_ngrams}
       party_rule: {answer.ratio: 1.5}
       graph_rationales: {argued.rationales: true}
       one_graph: {argued.k: 1}
@@ -94,5 +94,5 @@ grids:
   review:
     base: run3
     each:
-      graph: {attacks: conflicts, answer.judgments: argued}
+      graph: {answer.judgments: argued}
       party_rule: {answer.ratio: 1.5}

@@ -21,7 +21,7 @@ type Judge struct {
 }
 
 type judgeResult struct {
-	Probability   float64   `json:"probability"`
+	Probability   *float64  `json:"probability"`
 	Accepted      []bool    `json:"accepted"`
 	Probabilities []float64 `json:"probabilities"`
 }
@@ -34,7 +34,7 @@ func (n Judge) Run(ctx context.Context) (ir.Judgments, error) {
 	}
 	op := model.Op{Name: "judge_torts", Weights: &n.Weights, Batch: 32, Placeholder: func(value any) any {
 		claims := len(value.(caseText).Plaintiff) + len(value.(caseText).Defendant)
-		return judgeResult{Accepted: make([]bool, claims), Probabilities: make([]float64, claims)}
+		return judgeResult{Probability: new(float64), Accepted: make([]bool, claims), Probabilities: make([]float64, claims)}
 	}}
 	results, err := model.Call[judgeResult](ctx, n.Model, op, items)
 	if err != nil {
@@ -43,14 +43,14 @@ func (n Judge) Run(ctx context.Context) (ir.Judgments, error) {
 	out := ir.Judgments{Cases: make([]ir.Judgment, len(results))}
 	for i, r := range results {
 		c := n.Queries.Cases[i]
-		if len(r.Accepted) != len(c.Claims) || len(r.Probabilities) != len(c.Claims) {
-			return out, fmt.Errorf("case %s has %d claims, but the model judged %d", c.ID, len(c.Claims), min(len(r.Accepted), len(r.Probabilities)))
+		if r.Probability == nil || len(r.Accepted) != len(c.Claims) || len(r.Probabilities) != len(c.Claims) {
+			return out, fmt.Errorf("case %s: the model did not judge the case and each of its %d claims", c.ID, len(c.Claims))
 		}
 		rulings := make([]ir.Ruling, len(c.Claims))
 		for j := range rulings {
 			rulings[j] = ir.Ruling{Accepted: r.Accepted[j], Probability: r.Probabilities[j]}
 		}
-		out.Cases[i] = ir.Judgment{ID: c.ID, Tort: r.Probability > 0.5, Probability: r.Probability, Claims: c.Claims, Rulings: rulings}
+		out.Cases[i] = ir.Judgment{ID: c.ID, Tort: *r.Probability > 0.5, Probability: *r.Probability, Claims: c.Claims, Rulings: rulings}
 	}
 	return out, nil
 }

@@ -90,6 +90,9 @@ func (n Translate) translate(ctx context.Context, texts []string, open []int) er
 		for j, i := range open {
 			if answer, err := replies[j].Answer(); err == nil && strings.ContainsFunc(answer, lex.Unspaced) {
 				texts[i] = strings.TrimSpace(answer)
+			} else if engine.Dry(ctx) {
+				// An estimate assumes that the first attempt succeeds.
+				texts[i] = calls[i].ID
 			} else if replies[j].Finish == "length" {
 				calls[i].Longer = min(calls[i].Longer+1, mostDoublings)
 			}
