@@ -2,8 +2,8 @@
 
     python bench/task1_subset.py $COLIEEFLOW_DATA/task1-irled subset
 
-It takes the first 16 queries of each split, by name. Both splits share one pool: the cases that these 32 cite, each cut
-to its first 1,000 words. A query keeps the 100 words on either side of each citation marker, and every year, by
+It takes the first 12 queries of each split, by name. Both splits share one pool: the cases that these 24 cite, each cut
+to its first 750 words. A query keeps the 100 words on either side of each citation marker, and every year, by
 which it is dated.
 """
 
@@ -12,7 +12,7 @@ import re
 import sys
 from pathlib import Path
 
-QUERIES, CASE_WORDS, CONTEXT_WORDS = 16, 1000, 100
+QUERIES, CASE_WORDS, CONTEXT_WORDS = 12, 750, 100
 YEAR = re.compile(r"\b(19|20)\d\d\b")
 
 

@@ -112,8 +112,7 @@ nodes:
   merged_b: {use: learn.merge_lora, weights: lora_b, model: rerank_b}
   swift:    {use: write.swift, triples: triples@train}
 
-  # The paper's stage 3, approach 2: an MLP over pair features. Ours: the prompt, passages in
-  # place of sentences, and the MLP's anchor on its best single feature.
+  # The paper's stage 3, approach 2: an MLP over pair features. Ours: the prompt, and passages in place of sentences.
   stated:          {use: text.propositions, docs: windows, model: propositions}
   stated_vectors:  {use: embed.model, docs: stated, model: embed_features, side: query}
   passage_vectors: {use: embed.model, docs: passages, model: embed_features}
@@ -125,7 +124,7 @@ nodes:
   dense_scores:    {use: features.rankings, ranking: shortlist, rankings: [sim_a, sim_b], names: [a, b], group: semantic}
   paper_features:
     {use: features.join, tables: [stated_words, stated_cosines, quotations, overlap, legal, bm25_scores, dense_scores]}
-  paper_mlp:       {use: learn.fit_mlp, features: paper_features@train, labels: labels@train, loss: bce}
+  paper_mlp:       {use: learn.fit_mlp, features: paper_features@train, labels: labels@train, loss: bce, anchor: false}
   by_mlp:          {use: learn.score, model: paper_mlp, features: paper_features}
   both:            {use: fuse.sum, rankings: [ensemble, by_mlp], normalise: minmax} # ours: min-max
 

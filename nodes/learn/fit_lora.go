@@ -73,7 +73,7 @@ func (n FitLoRA) Run(ctx context.Context) (model.Weights, error) {
 		return model.Weights{}, fmt.Errorf("the report of the training: %w", err)
 	}
 	if report.Capped {
-		engine.Notef(ctx, "the role's max_updates allows fewer updates than epochs: %d would take", n.Epochs)
+		engine.Notef(ctx, "the role's max_updates cuts short the %d epochs", n.Epochs)
 	}
 	switch {
 	case len(data.HeldOut) == 0:

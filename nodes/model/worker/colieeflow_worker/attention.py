@@ -155,7 +155,7 @@ class Reader:
 
     def feed(self, ids: list[int], cache: Any, heads: list[Head], record: bool) -> list[Probe]:
         probes = []
-        for piece in torch.tensor(ids, device=self.model.device).split(SLICE_TOKENS):
+        for piece in torch.split(torch.tensor(ids, device=self.model.device), SLICE_TOKENS):
             probes.append(Probe(heads, record))
             with contextlib.suppress(LastLayerDone):
                 self.model(input_ids=piece[None], cache=cache, use_cache=True, probe=probes[-1])

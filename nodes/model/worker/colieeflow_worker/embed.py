@@ -29,7 +29,7 @@ class Embedder:
             self.model = SentenceTransformer(folder, device=str(self.device), **arguments)
         else:
             encoder: Any = Transformer(folder, **arguments)
-            pooling = Pooling(encoder.get_embedding_dimension(), POOLING[settings.pooling])  # type: ignore[arg-type]
+            pooling = Pooling(encoder.get_embedding_dimension(), POOLING[settings.pooling])
             self.model = SentenceTransformer(modules=[encoder, pooling], device=str(self.device))
         self.model.eval()
         self.tokenizer = self.model.tokenizer
