@@ -28,7 +28,8 @@ type Text struct {
 	// Command is the program and its arguments.
 	Command engine.Command `param:"command,required"`
 	// Inputs are each added to argv as the path of a private copy: text as it is,
-	// a Ranking as a TREC run, anything else as JSON Lines.
+	// a Ranking as a TREC run, anything else as JSON Lines. The copies' folder has a
+	// new name each time, so it is removed from any path that the command prints.
 	Inputs []engine.Exporter `in:"inputs,optional"`
 	// Files lists further files and folders that the command reads.
 	Files []engine.Path `param:"files"`
@@ -44,9 +45,9 @@ func (n Text) Run(ctx context.Context) (ir.Text, error) {
 		return ir.Text{}, err
 	}
 	argv := slices.Clone(n.Command.Argv)
+	var dir string
 	if len(n.Inputs) > 0 {
-		dir, err := engine.Store(ctx).TempDir()
-		if err != nil {
+		if dir, err = engine.Store(ctx).TempDir(); err != nil {
 			return ir.Text{}, err
 		}
 		defer os.RemoveAll(dir)
@@ -69,7 +70,11 @@ func (n Text) Run(ctx context.Context) (ir.Text, error) {
 	if err != nil {
 		return ir.Text{}, fmt.Errorf("%s: %w%s", argv[0], err, strings.TrimRight("\n"+string(stderr.data), "\n"))
 	}
-	return ir.Text{Data: stdout.text.String()}, nil
+	text := stdout.text.String()
+	if dir != "" {
+		text = strings.ReplaceAll(text, dir+string(filepath.Separator), "")
+	}
+	return ir.Text{Data: text}, nil
 }
 
 func export(value engine.Exporter, path string) error {
