@@ -3,6 +3,8 @@ package colieeflow
 
 import "embed"
 
+//go:generate sh -c "go run ./cmd/colieeflow nodes --markdown > docs/nodes.md"
+
 // Starter holds the pipelines and their examples.
 //
 //go:embed pipelines examples

@@ -15,14 +15,14 @@ const (
 	patience = 2 * time.Second
 )
 
-// await polls a lock until it is taken.
-func (s *Store) await(ctx context.Context, try func() (bool, error), holder string) error {
+// await polls a lock until it is taken, and calls impatient once if that takes long.
+func (s *Store) await(ctx context.Context, try func() (bool, error), impatient func()) error {
 	for waited := time.Duration(0); ; waited += pollEvery {
 		if ok, err := try(); ok || err != nil {
 			return err
 		}
 		if waited == patience {
-			s.opts.Notify("waiting for " + holder)
+			impatient()
 		}
 		select {
 		case <-ctx.Done():
@@ -45,7 +45,9 @@ func (s *Store) TryLock(name string) (unlock func(), err error) {
 	if now, _ := os.Stat(path); err != nil || now == nil || !os.SameFile(held, now) {
 		return nil, lock.Unlock()
 	}
+	s.held.Store(name, true)
 	return func() {
+		s.held.Delete(name)
 		_ = os.Remove(path)
 		_ = lock.Unlock()
 	}, nil
@@ -57,6 +59,10 @@ func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error
 	err = s.await(ctx, func() (bool, error) {
 		unlock, err = s.TryLock(name)
 		return unlock != nil, err
-	}, "another command ("+title+")")
+	}, func() {
+		if _, ours := s.held.Load(name); !ours {
+			s.opts.Notify("waiting for another command (" + title + ")")
+		}
+	})
 	return unlock, err
 }

@@ -21,6 +21,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gofrs/flock"
 )
@@ -63,6 +64,7 @@ type Store struct {
 	opts           Options
 	use            *flock.Flock
 	steps, answers *database
+	held           sync.Map // the names of the locks that this process holds
 }
 
 // Open opens the cache in dir, making it if need be.
@@ -89,7 +91,7 @@ func Open(ctx context.Context, dir string, opts Options) (*Store, error) {
 	if opts.Alone {
 		try, holder = s.use.TryLock, "the other commands that use the cache"
 	}
-	if err := s.await(ctx, try, holder); err != nil {
+	if err := s.await(ctx, try, func() { opts.Notify("waiting for " + holder) }); err != nil {
 		return nil, err
 	}
 	return s, nil

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -84,8 +85,17 @@ type FieldDescription struct {
 	Type reflect.Type `json:"-"`
 }
 
-// Describe documents a kind from its declaration.
-func (k *Kind) Describe(c Comments) Description {
+// Describe documents kinds from their declarations, in the order of their names.
+func Describe(kinds []Kind, c Comments) []Description {
+	list := make([]Description, len(kinds))
+	for i := range kinds {
+		list[i] = kinds[i].describe(c)
+	}
+	slices.SortFunc(list, func(a, b Description) int { return strings.Compare(a.Name, b.Name) })
+	return list
+}
+
+func (k *Kind) describe(c Comments) Description {
 	t := k.defaults.Type()
 	d := Description{Name: k.Name, Output: typeName(k.Output), Help: rename(c[t.String()], t.Name(), k.Name)}
 	for i := range k.Fields {

@@ -12,15 +12,9 @@ import (
 	"colieeflow/engine/reference"
 )
 
-// describe documents the kinds, in the order of their names.
 func (a *app) describe() ([]engine.Description, error) {
 	comments, err := engine.ReadComments(a.sources...)
-	list := make([]engine.Description, len(a.kinds))
-	for i := range a.kinds {
-		list[i] = a.kinds[i].Describe(comments)
-	}
-	slices.SortFunc(list, func(a, b engine.Description) int { return strings.Compare(a.Name, b.Name) })
-	return list, err
+	return engine.Describe(a.kinds, comments), err
 }
 
 func (a *app) kindNames() (names []string) {

@@ -1,0 +1,3 @@
+module example.org/gonode
+
+go 1.26.0
