@@ -7,9 +7,9 @@ import (
 	"colieeflow/nodes/ir"
 )
 
-// Sum scores each document by the weighted sum of its scores. Where a ranking
-// lacks a document, it gives it 0, or its lowest score for the query if that is
-// below 0. Should that equal its best score, it gives 1 less.
+// Sum scores each document by the weighted sum of its scores. A document that
+// a ranking lacks never beats one that it has: it counts as 0, or as the query's
+// lowest score if that is negative, and as 1 less where that would tie with the best.
 type Sum struct {
 	Members
 

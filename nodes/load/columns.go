@@ -32,7 +32,7 @@ func columnRows(text string, layout ...[]string) iter.Seq2[int, []string] {
 		for n, line := range textfile.Lines(text) {
 			columns = columns[:0]
 			for column := range split(line) {
-				columns = append(columns, strings.Trim(column, `" `))
+				columns = append(columns, unquoted(column))
 			}
 			if strings.HasPrefix(columns[0], "#") || strings.HasPrefix(columns[0], "/*") {
 				continue
@@ -55,6 +55,10 @@ func columnRows(text string, layout ...[]string) iter.Seq2[int, []string] {
 	}
 }
 
+func unquoted(cell string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(cell), `"`), `"`)
+}
+
 // isHeader asks for two names, because a run's tag could be "query".
 func isHeader(row []string) bool {
 	return placesOf(row, [][]string{queryColumns, docColumns}) != nil || placesOf(row[:1], [][]string{queryColumns}) != nil
@@ -65,7 +69,7 @@ func placesOf(header []string, layout [][]string) []int {
 	places := make([]int, len(layout))
 	for i, names := range layout {
 		for _, name := range names {
-			places[i] = slices.IndexFunc(header, func(cell string) bool { return strings.EqualFold(strings.Trim(cell, `" `), name) })
+			places[i] = slices.IndexFunc(header, func(cell string) bool { return strings.EqualFold(unquoted(cell), name) })
 			if places[i] >= 0 {
 				break
 			}

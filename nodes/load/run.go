@@ -32,14 +32,11 @@ func (n Run) Run(ctx context.Context) (ir.Ranking, error) {
 }
 
 func parseRun(ctx context.Context, path, text string) (ir.Ranking, error) {
-	type seenList struct {
-		hits  []ir.Hit
-		lines map[string]int
-	}
 	var (
-		shape   runShape
-		lists   = map[string]*seenList{}
-		repeats int
+		shape  runShape
+		lists  []ir.List
+		lines  [][]int // of each list's hits
+		places = map[string]int{}
 	)
 	// Of a TREC line, the second and fourth columns are never read.
 	for line, columns := range columnRows(text, queryColumns, queryColumns, docColumns, valueColumns, valueColumns) {
@@ -48,34 +45,39 @@ func parseRun(ctx context.Context, path, text string) (ir.Ranking, error) {
 			return ir.Ranking{}, engine.BadInput(path, line, "%w", err)
 		}
 		query := textfile.ID(columns[0])
-		l := lists[query]
-		if l == nil {
-			l = &seenList{lines: map[string]int{}}
-			lists[query] = l
+		i, ok := places[query]
+		if !ok {
+			i = len(lists)
+			places[query], lists, lines = i, append(lists, ir.List{Query: query}), append(lines, nil)
 		}
-		if first, ok := l.lines[hit.ID]; ok {
-			if shape.scored {
-				return ir.Ranking{}, engine.BadInput(path, line, "query %s already has document %s, on line %d", query, hit.ID, first)
-			}
-			repeats++
-			continue
-		}
-		if !shape.scored {
-			hit.Score = 1 / float64(len(l.hits)+1)
-		}
-		l.hits, l.lines[hit.ID] = append(l.hits, hit), line
+		lists[i].Hits, lines[i] = append(lists[i].Hits, hit), append(lines[i], line)
 	}
 	if len(lists) == 0 {
 		return ir.Ranking{}, engine.BadInput(path, 0, "the file holds no results")
 	}
+	repeats, seen := 0, map[string]int{}
+	for i, l := range lists {
+		clear(seen)
+		distinct := l.Hits[:0]
+		for j, hit := range l.Hits {
+			if first, ok := seen[hit.ID]; ok {
+				if shape.scored {
+					return ir.Ranking{}, engine.BadInput(path, lines[i][j], "query %s already has document %s, on line %d", l.Query, hit.ID, first)
+				}
+				repeats++
+				continue
+			}
+			if !shape.scored {
+				hit.Score = 1 / float64(len(distinct)+1)
+			}
+			distinct, seen[hit.ID] = append(distinct, hit), lines[i][j]
+		}
+		lists[i].Hits = distinct
+	}
 	if repeats > 0 {
 		engine.Notef(ctx, "%d lines repeat an earlier line and were counted once", repeats)
 	}
-	var all []ir.List
-	for query, l := range lists {
-		all = append(all, ir.List{Query: query, Hits: l.hits})
-	}
-	return ir.NewRanking(all)
+	return ir.NewRanking(lists)
 }
 
 // A runShape is what the lines so far have shown of a run's format.
