@@ -112,8 +112,8 @@ nodes:
   cues:        {use: features.entailment, queries: queries, ranking: $selected, docs: code}
   floor:       {use: learn.answers, model: classifier, features: cues}
 
-  submission: {use: write.articles, ranking: $selected, tag: $tag}
-  ranking:    {use: write.articles, ranking: $ranked, tag: $tag, name: task3-L}
+  submission: {use: write.articles, ranking: $selected, year: $year, tag: $tag}
+  ranking:    {use: write.articles, ranking: $ranked, year: $year, tag: $tag, name: task3-L}
   answers:    {use: write.answers, task: 3, answers: $method, queries: queries, year: $year, tag: $tag}
   description:
     {use: write.system, task: 3, tag: $tag,

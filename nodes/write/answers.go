@@ -28,11 +28,7 @@ type Answers struct {
 }
 
 func (n Answers) stem() string {
-	name := cmp.Or(n.Name, map[int]string{3: "task3-QA", 4: "task4"}[n.Task])
-	if n.Year == "" {
-		return name
-	}
-	return strings.ToUpper(n.Year) + "." + name
+	return dated(n.Year, cmp.Or(n.Name, map[int]string{3: "task3-QA", 4: "task4"}[n.Task]))
 }
 
 // Check implements engine.Checker.

@@ -10,7 +10,7 @@ import (
 	"colieeflow/nodes/ir"
 )
 
-// Articles writes a Task 3 article file, named NAME.TAG, with a line
+// Articles writes a Task 3 article file, named YEAR.NAME.TAG, with a line
 // "question Q0 article rank score tag" for each of a question's articles, up to
 // the 100 that COLIEE allows.
 type Articles struct {
@@ -19,13 +19,14 @@ type Articles struct {
 
 	// Tag names the run: 1 to 12 letters and digits.
 	Tag string `param:"tag,required"`
-	// Name starts the file's name. Up to 2025 it was task3 for the selected
-	// articles and task3-L for the top 100.
+	// Year, such as H30, starts the file's name if it is set.
+	Year string `param:"year"`
+	// Name was, up to 2025, task3 for the selected articles and task3-L for the top 100.
 	Name string `param:"name"`
 }
 
 // Check implements engine.Checker.
-func (n Articles) Check() error { return checkFileName(n.Name, n.Tag) }
+func (n Articles) Check() error { return checkFileName(dated(n.Year, n.Name), n.Tag) }
 
 // Run implements engine.Node.
 func (n Articles) Run(context.Context) (ir.Text, error) {
@@ -40,7 +41,14 @@ func (n Articles) Run(context.Context) (ir.Text, error) {
 			}
 		}
 	}
-	return ir.Text{Name: n.Name + "." + n.Tag, Data: b.String()}, nil
+	return ir.Text{Name: dated(n.Year, n.Name) + "." + n.Tag, Data: b.String()}, nil
+}
+
+func dated(year, name string) string {
+	if year == "" {
+		return name
+	}
+	return strings.ToUpper(year) + "." + name
 }
 
 func checkFileName(stem, tag string) error {
