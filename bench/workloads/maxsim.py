@@ -93,9 +93,9 @@ def by_numpy(queries: Texts, docs: Texts, block: int) -> Floats:
 def difference(run: str, scores: Floats) -> float:
     """Checks that a TREC run is the top K by scores, up to ties of 1e-5, and returns how far its scores are off."""
     query, doc, score = np.loadtxt(run.splitlines(), usecols=(0, 2, 4), unpack=True)
-    found = scores[query.astype(int), doc.astype(int)].reshape(len(scores), K)
-    off = float(np.abs(found.ravel() - score).max())
-    if off > 1e-4 or (found.min(axis=1) < np.sort(scores)[:, -K] - 1e-5).any():
+    found, floors = scores[query.astype(int), doc.astype(int)], np.sort(scores)[query.astype(int), -K]
+    off = float(np.abs(found - score).max())
+    if len(found) != K * len(scores) or off > 1e-4 or (found < floors - 1e-5).any():
         raise AssertionError(f"the ranking is not numpy's; scores are off by {off:.1e}")
     return off
 
