@@ -59,10 +59,14 @@ func dotGo(x, y []float32) float32 {
 			sums[i] += sums[i+half]
 		}
 	}
+	return dotTail(sums[0], x, y)
+}
+
+func dotTail(sum float32, x, y []float32) float32 {
 	for i := range x {
-		sums[0] += float32(x[i] * y[i])
+		sum += float32(x[i] * y[i])
 	}
-	return sums[0]
+	return sum
 }
 
 func axpyGo(a float32, x, y []float32) {
