@@ -6,21 +6,26 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
 	"colieeflow/engine"
 	"colieeflow/nodes/internal/ensemble"
 	"colieeflow/nodes/internal/loss"
+	"colieeflow/nodes/internal/mat"
 )
 
-// A Ranker scores a row by its best single feature plus a learned correction.
+// A Ranker's log-odds for a row are a weighted mean of those that its learner and
+// its best single feature give.
 type Ranker struct {
 	Features []string
 	Loss     loss.Kind
 	Signal   Signal
 	Learner  ensemble.Model
-	// Weight scales the correction, from 0 to 1.
+	// Prior is the log-odds to which the learner's output is added.
+	Prior float32
+	// Weight is the learner's share, from 0 to 1.
 	Weight float32
 	// Summary says how the ranker did out of fold.
 	Summary string
@@ -44,9 +49,10 @@ type Ranking struct {
 	// Loss is bce, which judges each pair alone, as the paper does, or listwise,
 	// a softmax over each query's candidates.
 	Loss string `param:"loss" enum:"bce,listwise"`
-	// Anchor makes the learner a correction to the best single feature, applied
-	// only as far as it raises MAP out of fold. Without it the learner stands
-	// alone, and can do far worse than that feature when queries are few.
+	// Anchor blends the learner with the best single feature, and gives the
+	// learner only as much weight as clearly raises MAP out of fold. Without it
+	// the learner stands alone, and can do far worse than that feature when
+	// queries are few.
 	Anchor bool `param:"anchor"`
 }
 
@@ -69,27 +75,26 @@ func (n Ranking) fit(ctx context.Context, unit string, learn func(loss.Problem) 
 	if !slices.Contains(p.Y, 1) {
 		return Ranker{}, errors.New("no training query has a relevant document among its rows: deepen the shortlist, or check that the labels use the documents' ids")
 	}
-	best, err := bestSignal(ctx, p)
+	signal, bySignal, err := bestSignal(ctx, p)
 	if err != nil {
 		return Ranker{}, err
 	}
-	r := Ranker{Features: t.names, Loss: p.Loss, Signal: best, Weight: 1}
-	if !n.Anchor {
-		r.Signal = calibrate(p, Signal{})
-	}
-	p.Base = r.Signal.scores(p.X)
-	var held []float32
-	if r.Learner, held, err = learn(p); err != nil {
+	relevant := float64(mat.Dot(p.Y, p.Y))
+	r := Ranker{Features: t.names, Loss: p.Loss, Signal: signal, Prior: float32(math.Log(relevant / (float64(len(p.Y)) - relevant + 1))), Weight: 1}
+	p.Base = slices.Repeat([]float32{r.Prior}, len(p.Y))
+	var byLearner []float32
+	if r.Learner, byLearner, err = learn(p); err != nil {
 		return Ranker{}, err
 	}
 
-	merit := func(weight float32) []float64 { return precisions(p, corrected(p.Base, weight, held)) }
+	// The prior is the same for every row, so it does not change an order.
+	merit := func(weight float32) []float64 { return precisions(p, blend(bySignal, byLearner, weight)) }
 	if n.Anchor {
 		r.Weight = trust(1, merit)
 	}
-	alone := fmt.Sprintf("%s alone (MAP %.3f among the rows of %d training queries)", t.names[best.Column], mean(precisions(p, best.scores(p.X))), len(t.spans))
+	alone := fmt.Sprintf("the best single feature, %s (out-of-fold MAP %.3f among the rows of %d training queries)", t.names[signal.Column], mean(merit(0)), len(t.spans))
 	if r.Weight == 0 {
-		r.Learner, r.Summary = ensemble.Model{}, "ranks by "+alone+": learning did not beat it out of fold"
+		r.Learner, r.Summary = ensemble.Model{}, "ranks by "+alone+": learning did not clearly beat it"
 	} else {
 		r.Summary = fmt.Sprintf("out-of-fold MAP %.3f after %d %s at weight %g, against %s", mean(merit(r.Weight)), r.Learner.Rounds, unit, r.Weight, alone)
 	}

@@ -24,6 +24,9 @@ var (
 func invented(queries int, hint float32, seed uint64) (ir.Features, ir.Labels) {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	f, l := ir.Features{Names: []string{"noise.a", "main.distance", "extra.hint", "noise.b", "noise.c"}}, ir.Labels{}
+	for i := range 25 {
+		f.Names = append(f.Names, fmt.Sprint("static.", i))
+	}
 	for q := range queries {
 		b, gold := ir.Block{Query: fmt.Sprintf("q%03d", q)}, ir.Gold{Query: fmt.Sprintf("q%03d", q)}
 		for d := range 30 {
@@ -98,7 +101,7 @@ func TestRankerUsesASecondSignal(t *testing.T) {
 
 func TestRankerOnFewQueriesKeepsUpWithItsBestSignal(t *testing.T) {
 	eachRanker(t, func(t *testing.T, fit func(Ranking) (Ranker, error)) {
-		for _, queries := range []int{1, 2, 3, 10, 25} {
+		for _, queries := range []int{1, 2, 3, 8, 10, 15, 24, 25, 26, 27} {
 			model, err := fit(trainingOn(invented(queries, 0, uint64(queries))))
 			if err != nil {
 				t.Fatal(err)
@@ -141,7 +144,7 @@ func TestRankerErrors(t *testing.T) {
 		"no feature is left":                func(n *FitMLP) { n.Groups, n.Drop = []string{"main"}, []string{"main"} },
 		"no query has both":                 func(n *FitMLP) { n.Labels = ir.Labels{} },
 		"no training query has a relevant":  func(n *FitMLP) { n.Labels.Queries[0].Docs = []string{"other"} },
-		`"d01": the feature noise.a is NaN`: func(n *FitMLP) { n.Features.Blocks[0].X[5] = float32(math.NaN()) },
+		`"d01": the feature noise.a is NaN`: func(n *FitMLP) { n.Features.Blocks[0].Row(1)[0] = float32(math.NaN()) },
 	} {
 		n := smallMLP
 		n.Features, n.Labels = invented(1, 0, 1)

@@ -29,8 +29,8 @@ func (n Score) Run(ctx context.Context) (ir.Ranking, error) {
 			return err
 		}
 		hits, top := make([]ir.Hit, x.Rows), math.Inf(-1)
-		for i, correction := range m.Learner.Predict(x) {
-			hits[i] = ir.Hit{ID: b.Docs[i], Score: m.Signal.of(x.Row(i)) + float64(m.Weight*correction)}
+		for i, learned := range m.Learner.Predict(x) {
+			hits[i] = ir.Hit{ID: b.Docs[i], Score: float64(1-m.Weight)*m.Signal.of(x.Row(i)) + float64(m.Weight*(m.Prior+learned))}
 			top = max(top, hits[i].Score)
 		}
 		total := 0.0

@@ -31,25 +31,47 @@ func (s Signal) scores(x mat.Matrix) []float32 {
 
 // bestSignal finds the feature that, up or down, has the highest MAP. Among
 // features that rank alike, such as a score and its rank, the least loss wins.
-func bestSignal(ctx context.Context, p loss.Problem) (best Signal, err error) {
-	maps := make([]float64, 2*p.X.Cols)
+//
+// The best of many features owes something to luck. So held scores each query's
+// rows by the signal that the other queries choose, as a fair rival to a learner.
+func bestSignal(ctx context.Context, p loss.Problem) (best Signal, held []float32, err error) {
+	byQuery := make([][]float64, 2*p.X.Cols)
 	signed := func(i int) Signal { return Signal{Column: i / 2, Slope: float64(1 - i%2*2)} }
-	err = par.For(ctx, len(maps), func(i int) error {
-		maps[i] = mean(precisions(p, signed(i).scores(p.X)))
+	err = par.For(ctx, len(byQuery), func(i int) error {
+		byQuery[i] = precisions(p, signed(i).scores(p.X))
 		return nil
 	})
-	top, least := slices.Max(maps), math.Inf(1)
-	for i := 0; i < len(maps) && err == nil; i++ {
-		if maps[i] < top {
-			continue
-		}
-		s := calibrate(p, signed(i))
-		if l := loss.BCE.Sum(s.scores(p.X), p.Y); l < least {
-			best, least = s, l
-		}
-		err = ctx.Err()
+	if err != nil {
+		return best, nil, err
 	}
-	return best, err
+	totals, signals, losses := make([]float64, len(byQuery)), map[int]Signal{}, map[int]float64{}
+	for i := range totals {
+		totals[i] = floats.Sum(byQuery[i])
+	}
+	choose := func(totals []float64) Signal {
+		top, chosen := slices.Max(totals), -1
+		for i, total := range totals {
+			if total < top {
+				continue
+			}
+			if _, ok := signals[i]; !ok {
+				signals[i] = calibrate(p, signed(i))
+				losses[i] = loss.BCE.Sum(signals[i].scores(p.X), p.Y)
+			}
+			if chosen < 0 || losses[i] < losses[chosen] {
+				chosen = i
+			}
+		}
+		return signals[chosen]
+	}
+	others := make([]float64, len(totals))
+	for q, g := range p.Groups {
+		for i := range others {
+			others[i] = totals[i] - byQuery[i][q]
+		}
+		held = append(held, choose(others).scores(p.X.Slice(g.From, g.To))...)
+	}
+	return choose(totals), held, ctx.Err()
 }
 
 // precisions returns each query's average precision among its rows. A relevant
@@ -115,11 +137,14 @@ func calibrate(p loss.Problem, s Signal) Signal {
 	return Signal{Column: s.Column, Slope: s.Slope * slope / spread, Shift: shift - slope*centre/spread}
 }
 
-// trust decides how much of a learned correction to apply. merit gives each
+// trust decides how much weight a learner gets. merit gives each
 // query's out-of-fold result at a weight. The weight chosen is the one whose gain
 // over 0 is greatest after so many standard errors are taken off.
 func trust(errors float64, merit func(weight float32) []float64) (weight float32) {
 	plain, top := merit(0), 0.0
+	if len(plain) < 8 { // too few for a standard error to mean anything
+		return 0
+	}
 	for _, w := range []float32{0.125, 0.25, 0.5, 0.75, 1} {
 		gains := merit(w)
 		floats.Sub(gains, plain)
@@ -133,9 +158,10 @@ func trust(errors float64, merit func(weight float32) []float64) (weight float32
 
 func mean(x []float64) float64 { return stat.Mean(x, nil) }
 
-// corrected returns base plus weight times correction.
-func corrected(base []float32, weight float32, correction []float32) []float32 {
-	scores := slices.Clone(base)
-	mat.Axpy(weight, correction, scores)
+// blend returns the scores that lie weight of the way from a to b.
+func blend(a, b []float32, weight float32) []float32 {
+	scores := make([]float32, len(a))
+	mat.Axpy(1-weight, a, scores)
+	mat.Axpy(weight, b, scores)
 	return scores
 }
