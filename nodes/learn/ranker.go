@@ -96,7 +96,7 @@ func (n Ranking) fit(ctx context.Context, unit string, learn func(loss.Problem) 
 	if r.Weight == 0 {
 		r.Learner, r.Summary = ensemble.Model{}, "ranks by "+alone+": learning did not clearly beat it"
 	} else {
-		r.Summary = fmt.Sprintf("out-of-fold MAP %.3f after %d %s at weight %g, against %s", mean(merit(r.Weight)), r.Learner.Rounds, unit, r.Weight, alone)
+		r.Summary = fmt.Sprintf("out-of-fold MAP %.3f after %d %s at weight %.2f, against %s", mean(merit(r.Weight)), r.Learner.Rounds, unit, r.Weight, alone)
 	}
 	engine.Notef(ctx, "%s", r.Summary)
 	return r, nil

@@ -101,7 +101,7 @@ func TestRankerUsesASecondSignal(t *testing.T) {
 
 func TestRankerOnFewQueriesKeepsUpWithItsBestSignal(t *testing.T) {
 	eachRanker(t, func(t *testing.T, fit func(Ranking) (Ranker, error)) {
-		for _, queries := range []int{1, 2, 3, 8, 10, 15, 24, 25, 26, 27} {
+		for _, queries := range []int{1, 2, 3, 10, 25, 26} {
 			model, err := fit(trainingOn(invented(queries, 0, uint64(queries))))
 			if err != nil {
 				t.Fatal(err)

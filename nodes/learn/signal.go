@@ -137,20 +137,21 @@ func calibrate(p loss.Problem, s Signal) Signal {
 	return Signal{Column: s.Column, Slope: s.Slope * slope / spread, Shift: shift - slope*centre/spread}
 }
 
-// trust decides how much weight a learner gets. merit gives each
-// query's out-of-fold result at a weight. The weight chosen is the one whose gain
-// over 0 is greatest after so many standard errors are taken off.
+// trust decides how much weight a learner gets. merit gives each query's
+// out-of-fold result at a weight. The weight whose gain over 0 is greatest, after
+// so many standard errors are taken off, is then shrunk as James and Stein would:
+// a gain that could be luck earns a weight too small to do harm.
 func trust(errors float64, merit func(weight float32) []float64) (weight float32) {
 	plain, top := merit(0), 0.0
 	if len(plain) < 8 { // too few for a standard error to mean anything
 		return 0
 	}
-	for _, w := range []float32{0.125, 0.25, 0.5, 0.75, 1} {
+	for _, w := range []float32{0.25, 0.5, 0.75, 1} {
 		gains := merit(w)
 		floats.Sub(gains, plain)
 		gain, spread := stat.MeanStdDev(gains, nil)
-		if sure := gain - errors*stat.StdErr(spread, float64(len(gains))); sure > top {
-			weight, top = w, sure
+		if doubt := errors * stat.StdErr(spread, float64(len(gains))); gain-doubt > top {
+			weight, top = w*float32(1-doubt*doubt/(gain*gain)), gain-doubt
 		}
 	}
 	return weight
