@@ -89,13 +89,18 @@ type dispatch struct {
 	stopped   atomic.Bool
 }
 
+// mostAhead bounds the items that are claimed ahead, since each lock slows the next.
+const mostAhead = 512
+
 // run returns the items that must be looked at again.
 func (d *dispatch) run(ctx context.Context) ([]int, error) {
 	ctx, halt := context.WithCancelCause(ctx)
 	defer halt(nil)
 	var wg sync.WaitGroup
-	// Twice the slots, so that a batch is ready for each slot while the last one is being stored.
-	for range min(2*cap(d.slots), len(d.queue)) {
+	// Batches are claimed and looked up ahead, so that the slots stay full through a slow commit.
+	slots := cap(d.slots)
+	ahead := max(slots, min(7*slots, mostAhead/d.size()))
+	for range min(slots+ahead, len(d.queue)) {
 		wg.Go(func() {
 			for ctx.Err() == nil && !d.stopped.Load() {
 				batch := d.next()

@@ -211,21 +211,3 @@ func TestMissingUV(t *testing.T) {
 	_, err := r.Embed(modeltest.Context(t), texts("a"), model.EmbedOptions{})
 	wantError(t, err, "install", "uv")
 }
-
-// BenchmarkThroughput reports the share of the ideal rate that is reached with
-// 64 requests at once and 50 ms a reply, with every answer stored.
-func BenchmarkThroughput(b *testing.B) {
-	const latency, concurrency, calls = 50 * time.Millisecond, 64, 6400
-	fake := &modeltest.Fake{Chat: func(modeltest.Request) string {
-		time.Sleep(latency)
-		return "Yes"
-	}}
-	r := fake.Role(b)
-	r.Concurrency = concurrency
-	all := prompts(numbered(calls)...)
-	for b.Loop() {
-		_, err := r.Chat(modeltest.Context(b), all, model.ChatOptions{})
-		must(b, err)
-	}
-	b.ReportMetric(100*float64(time.Duration(b.N)*latency*calls/concurrency)/float64(b.Elapsed()), "%ideal")
-}
