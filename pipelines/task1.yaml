@@ -148,6 +148,38 @@ runs:
   run3: {<<: *paper, reranked: {use: cutoff.top, ranking: both, k: $depth}, tag: run3}
 
 grids:
+  # One change at a time from offline. Score it on training data, with --folds.
+  ablation:
+    base: offline
+    each:
+      keep_french:        {queries.enabled: false, candidates.enabled: false}
+      keep_queries:       {cases.enabled: false}
+      no_year_filter:     {pool.enabled: false}
+      loose_dates:        {pool.queries: queries, pool.docs: candidates}
+      # A retrieval signal leaves the shortlist and the features together.
+      no_windows_bm25:
+        {shortlist.rankings: [by_case, dense], shortlist.weights: [1, 1], lexical.rankings: [by_case], lexical.names: [case]}
+      no_case_bm25:
+        {shortlist.rankings: [by_windows, dense], shortlist.weights: [1, 0.3], lexical.rankings: [by_windows], lexical.names: [windows]}
+      no_dense:
+        shortlist.rankings: [by_windows, by_case]
+        shortlist.weights: [1, 0.3]
+        features.tables: [propositions, quotations, overlap, legal, lexical]
+      no_proposition:     {mlp.drop: [proposition]}
+      no_quotation:       {mlp.drop: [quotation]}
+      no_semantic:        {mlp.drop: [semantic]}
+      no_lexical:         {mlp.drop: [lexical]}
+      no_rank:            {mlp.drop: [rank]}
+      no_metadata:        {mlp.drop: [metadata]}
+      no_provision:       {mlp.drop: [provision]}
+      no_charge:          {mlp.drop: [charge]}
+      no_entity:          {mlp.drop: [entity]}
+      no_structure:       {mlp.drop: [structure]}
+      trees:              {reranked.model: trees}
+      no_reranker:        {reranked: {use: cutoff.top, ranking: shortlist, k: $depth}}
+      count_cutoff:       {answer: {use: cutoff.adaptive, ranking: reranked, counts: counts}}
+      fixed_cutoff:       {answer: {use: cutoff.top, ranking: reranked, k: 5}}
+
   # Controls for the paper's claims. Every cell has the same pool and shortlist. mlp_on_dense gives the MLP only
   # the signal that eq. 4 has beside its rerankers, so it and generative differ in the reranker alone.
   review:
