@@ -55,13 +55,14 @@ nodes:
   # Stage 3: rerank by pair features. Ours: the features' definitions, and windows as propositions.
   corpus:       {use: features.fit_corpus, docs: candidates}
   propositions: {use: features.propositions, ranking: shortlist, propositions: windows, corpus: corpus}
-  quotations:   {use: features.quotations, ranking: shortlist, queries: queries, corpus: corpus}
+  quotations:   {use: features.quotations, ranking: shortlist, queries: queries, corpus: corpus, dates: dates}
   overlap:      {use: features.overlap, ranking: shortlist, queries: queries, corpus: corpus}
   legal:        {use: features.legal, ranking: shortlist, queries: queries, docs: candidates, dates: dates}
   cosines:      {use: features.vectors, ranking: shortlist, queries: window_vectors, docs: doc_vectors, name: window}
   lexical:      {use: features.rankings, ranking: shortlist, rankings: [by_windows, by_case], names: [windows, case], group: lexical}
   semantic:     {use: features.rankings, ranking: shortlist, rankings: [dense], names: [maxsim], group: semantic}
-  features:     {use: features.join, tables: [propositions, quotations, overlap, legal, cosines, lexical, semantic]}
+  features:
+    {use: features.join, tables: [propositions, quotations, overlap, legal, cosines, lexical, semantic], centre: 50}
   # Many of these features are about as good as the best, so anchoring on that one only holds the learner back.
   mlp:          {use: learn.fit_mlp, features: features@train, labels: labels@train, anchor: false}
   trees:        {use: learn.fit_trees, features: features@train, labels: labels@train, anchor: false}

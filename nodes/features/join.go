@@ -19,6 +19,10 @@ type Join struct {
 
 	// Drop lists the groups, or the columns written group.name, to leave out.
 	Drop []string `param:"drop"`
+	// Centre subtracts from each column its mean over a query's first so many rows,
+	// so that a candidate is judged against its strongest rivals. A column that is
+	// the same for all of a query's rows then becomes 0. With 0, nothing is subtracted.
+	Centre int `param:"centre" min:"0"`
 }
 
 // Check implements engine.Checker.
@@ -62,9 +66,25 @@ func (n Join) Run(ctx context.Context) (ir.Features, error) {
 			}
 			at += len(columns[t])
 		}
+		centre(b, min(n.Centre, len(b.Docs)))
 		out.Blocks[q] = b
 		return nil
 	})
+}
+
+func centre(b ir.Block, rows int) {
+	if rows == 0 {
+		return
+	}
+	sums := make([]float64, len(b.Row(0)))
+	for i, x := range b.X[:rows*len(sums)] {
+		sums[i%len(sums)] += float64(x)
+	}
+	for row := range slices.Chunk(b.X, len(sums)) {
+		for j, sum := range sums {
+			row[j] -= float32(sum / float64(rows))
+		}
+	}
 }
 
 // columns returns the names that are kept, and their places in each table.

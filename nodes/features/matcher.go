@@ -193,6 +193,7 @@ func (m *matcher) match(propositions []ir.Doc, docs []ir.Stems) (by [ways]contes
 		whole := s.whole(bags[d], float32(matchK1*(1-matchB+matchB*ratio(float64(len(doc.Words)), meanLength))))
 		for p, best := range s.passages(m.found, m.ends[firstHalf[d]:firstHalf[d+1]+1]) {
 			by[byWords][p][d], by[byPairs][p][d], by[byShare][p][d] = float64(whole[p].words), float64(whole[p].pairs), float64(whole[p].other)
+			by[byNear][p][d] = float64(whole[p].near)
 			by[byPassageWords][p][d], by[byPassagePairs][p][d] = float64(best.words), float64(best.pairs)
 			by[byCoverage][p][d] = ratio(float64(best.other), float64(m.sizes[p]))
 			by[byJaccard][p][d] = ratio(float64(best.other), float64(m.sizes[p]-best.other)+float64(min(2*m.half, len(doc.Words))))
@@ -202,8 +203,9 @@ func (m *matcher) match(propositions []ir.Doc, docs []ir.Stems) (by [ways]contes
 }
 
 // sums holds a proposition's scores by words and by pairs. other is its share
-// score in a whole text, and its number of shared words in a passage.
-type sums struct{ words, pairs, other float32 }
+// score in a whole text, and its number of shared words in a passage. near, for a
+// whole text only, is the share score of the dozen or so words around the marker.
+type sums struct{ words, pairs, other, near float32 }
 
 // A credit is what a term adds to one proposition's sums.
 type credit struct {
@@ -235,7 +237,7 @@ func (m *matcher) newScorer(holders []int, docs int) *scorer {
 		for _, u := range t.uses {
 			whole, passage := sums{words: u.weight * t.idf}, sums{words: u.weight * t.idf, other: 1}
 			if t.isPair {
-				whole, passage = sums{pairs: u.weight * rarity, other: u.weight * share}, sums{pairs: u.weight * rarity}
+				whole, passage = sums{pairs: u.weight * rarity, other: u.weight * share, near: u.weight * u.weight * u.weight * u.weight * u.weight * share}, sums{pairs: u.weight * rarity}
 			}
 			s.inWhole, s.inPassage = append(s.inWhole, credit{u.proposition, whole}), append(s.inPassage, credit{u.proposition, passage})
 		}
@@ -251,7 +253,7 @@ func (s *scorer) whole(bag []lex.Count, norm float32) []sums {
 		tf := count.N / (count.N + norm)
 		for _, c := range s.inWhole[s.starts[count.ID]:s.starts[count.ID+1]] {
 			to := &s.total[c.proposition]
-			to.words, to.pairs, to.other = to.words+tf*c.words, to.pairs+tf*c.pairs, to.other+tf*c.other
+			*to = sums{to.words + tf*c.words, to.pairs + tf*c.pairs, to.other + tf*c.other, to.near + tf*c.near}
 		}
 	}
 	return s.total
@@ -273,7 +275,7 @@ func (s *scorer) passages(found []uint32, ends []int) []sums {
 			raise(&best.words, before.words+fresh.words)
 			raise(&best.pairs, before.pairs+fresh.pairs)
 			raise(&best.other, before.other+fresh.other)
-			*before = sums{old.words + fresh.words, old.pairs + fresh.pairs, old.other + fresh.other}
+			*before = sums{words: old.words + fresh.words, pairs: old.pairs + fresh.pairs, other: old.other + fresh.other}
 		}
 	}
 	return s.best

@@ -13,6 +13,14 @@ import (
 // Propositions compares the points for which a query cites cases with each
 // candidate, in the group proposition. The candidates compete: a term counts for
 // less the more of them have it, and each score is a z-score among them.
+//
+// There are six ways to match: BM25 of words and of pairs of nearby words (words,
+// pairs); the same in the candidate's best passage (passage_words, passage_pairs);
+// pairs weighted by how few candidates share them (share), and those next to the
+// marker alone (near). all is their mean. Each gives the best score over the
+// propositions, the widest lead over the other candidates (_lead) and the sum of
+// reciprocal ranks (_votes). coverage and jaccard compare a proposition's words
+// with a passage's, and wins says that the candidate is some proposition's best.
 type Propositions struct {
 	// Ranking gives the rows: each query's candidates.
 	Ranking ir.Ranking `in:"ranking"`
@@ -33,12 +41,13 @@ const (
 	byPassageWords
 	byPassagePairs
 	byShare
+	byNear
 	byCoverage
 	byJaccard
 	ways
 )
 
-var wayNames = [...]string{"words", "pairs", "passage_words", "passage_pairs", "share"}
+var wayNames = [...]string{"words", "pairs", "passage_words", "passage_pairs", "share", "near"}
 
 // Run implements engine.Node.
 func (n Propositions) Run(ctx context.Context) (ir.Features, error) {

@@ -17,13 +17,15 @@ import (
 // the longest that is in quotation marks (quoted), that follows a citation marker
 // (after_marker) or leads up to one (before_marker); the longest that the
 // candidate does not itself cite or quote (own, own_after_marker); and the wording
-// that no higher candidate has (fresh).
+// that no higher candidate has (fresh) or no older one (oldest).
 type Quotations struct {
 	// Ranking gives the rows: each query's candidates.
 	Ranking ir.Ranking `in:"ranking"`
 	// Queries holds the whole queries, with their citation markers.
 	Queries ir.Docs   `in:"queries"`
 	Corpus  ir.Corpus `in:"corpus"`
+	// Dates holds the candidates' years. Without it, the column oldest is 0.
+	Dates *ir.Docs `in:"dates,optional"`
 }
 
 // Distances, in words that are not function words.
@@ -40,7 +42,7 @@ type echo struct{ inQuery, inDoc uint32 }
 
 // Run implements engine.Node.
 func (n Quotations) Run(ctx context.Context) (ir.Features, error) {
-	names := named("quotation", "longest", "total", "quoted", "after_marker", "before_marker", "own", "own_after_marker", "fresh")
+	names := named("quotation", "longest", "total", "quoted", "after_marker", "before_marker", "own", "own_after_marker", "fresh", "oldest")
 	return pairTable(ctx, n.Ranking, names, readers(n.Corpus), func(r reader, b ir.Block) error {
 		pieces, err := piecesOf(n.Queries, "queries", b.Query)
 		if err != nil {
@@ -54,15 +56,25 @@ func (n Quotations) Run(ctx context.Context) (ir.Features, error) {
 		words, marks := r.read(text, markers(text))
 		_, quotes := r.read(text, openingQuotes(text))
 		echoes, holders := findEchoes(words, docs)
+		years, firstYear := make([]int, len(docs)), slices.Repeat([]int{math.MaxInt}, len(words))
+		for d := 0; d < len(docs) && n.Dates != nil; d++ {
+			if date := n.Dates.Pieces(docs[d].ID); date != nil && date[0].Year != 0 {
+				years[d] = date[0].Year
+				for _, e := range echoes[d] {
+					firstYear[e.inQuery] = min(firstYear[e.inQuery], years[d])
+				}
+			}
+		}
 		taken := make([]bool, len(words))
 		for d, doc := range docs {
-			var longest, total, quoted, after, before, own, ownAfter, fresh float64
+			var longest, total, quoted, after, before, own, ownAfter, fresh, oldest float64
 			for rest := echoes[d]; len(rest) > 0; {
-				first, last, weight, unseen := rest[0], rest[0], 0.0, 0.0
+				first, last, weight, unseen, original := rest[0], rest[0], 0.0, 0.0, 0.0
 				for ; len(rest) > 0 && rest[0].inQuery-last.inQuery <= stretchGap; rest = rest[1:] {
 					last = rest[0]
 					weight += 1 / float64(holders[last.inQuery])
 					unseen += flag(!taken[last.inQuery])
+					original += flag(firstYear[last.inQuery] == years[d])
 					taken[last.inQuery] = true
 				}
 				following := weight * math.Exp(-since(marks, first.inQuery)/afterMarker)
@@ -70,9 +82,10 @@ func (n Quotations) Run(ctx context.Context) (ir.Features, error) {
 				longest, total, fresh = max(longest, weight), total+weight, max(fresh, unseen)
 				quoted = max(quoted, weight*flag(since(quotes, first.inQuery) <= afterQuote))
 				after, before = max(after, following), max(before, weight*math.Exp(-until(marks, last.inQuery)/beforeMarker))
+				oldest = max(oldest, original*math.Exp(-since(marks, first.inQuery)/(3*afterMarker)))
 				own, ownAfter = max(own, weight*isOwn), max(ownAfter, following*isOwn)
 			}
-			setRow(b.Row(d), tame([]float64{longest, total, quoted, after, before, own, ownAfter, fresh})...)
+			setRow(b.Row(d), tame([]float64{longest, total, quoted, after, before, own, ownAfter, fresh, oldest})...)
 		}
 		return nil
 	})

@@ -60,6 +60,12 @@ func TestRankingsAndJoin(t *testing.T) {
 	expect(t, all, "query.markers", 2, 2, 2, 2)
 	expect(t, all, "h.y", 1, 2, 3, 4)
 
+	centred, err := Join{Tables: []ir.Features{pairs, shuffled}, Centre: 2}.Run(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, centred, "h.y", -0.5, 0.5, 1.5, 2.5)
+
 	for want, n := range map[string]Join{
 		"the groups are g, rank": {Tables: []ir.Features{pairs}, Drop: []string{"ranks"}},
 		"used twice":             {Tables: []ir.Features{pairs, pairs}},

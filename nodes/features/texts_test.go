@@ -121,8 +121,9 @@ func TestStanding(t *testing.T) {
 
 func TestQuotationsTellTheSourceFromACaseThatQuotesIt(t *testing.T) {
 	const rule = "silence alone never proves consent"
-	_, corpus, ranking := collection(t, "We hold that "+rule, "As Abel v. Baker put it, "+rule, "consent alone")
-	table, err := Quotations{Ranking: ranking, Corpus: corpus, Queries: query("<FRAGMENT_SUPPRESSED> has: “" + rule + "”")}.Run(t.Context())
+	docs, corpus, ranking := collection(t, "We hold that "+rule, "As Abel v. Baker put it, "+rule, "consent alone")
+	docs.Items[0].Year, docs.Items[1].Year = 1990, 1980
+	table, err := Quotations{Ranking: ranking, Corpus: corpus, Dates: &docs, Queries: query("<FRAGMENT_SUPPRESSED> has: “" + rule + "”")}.Run(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -132,6 +133,7 @@ func TestQuotationsTellTheSourceFromACaseThatQuotesIt(t *testing.T) {
 	}
 	expect(t, table, "quotation.own", shared, 0, 0)
 	expect(t, table, "quotation.fresh", math.Asinh(3), 0, 0)
+	expect(t, table, "quotation.oldest", 0, math.Asinh(3), 0)
 }
 
 func TestOverlap(t *testing.T) {
