@@ -90,6 +90,14 @@ def by_numpy(queries: Texts, docs: Texts, block: int) -> Floats:
     return scores.T
 
 
+def by_maxsim_cpu(query: Floats, docs: list[Floats]) -> Floats:
+    # Its wheel crashes on a query of many more values than this, for want of a BLAS.
+    rows = 12288 // query.shape[1]
+    parts = [maxsim_cpu.maxsim_scores_variable(query[i : i + rows], docs) for i in range(0, len(query), rows)]
+    scores: Floats = np.sum(parts, axis=0)
+    return scores
+
+
 def difference(run: str, scores: Floats) -> float:
     """Checks that a TREC run is the top K by scores, up to ties of 1e-5, and returns how far its scores are off."""
     query, doc, score = np.loadtxt(run.splitlines(), usecols=(0, 2, 4), unpack=True)
@@ -120,9 +128,10 @@ def compare(bench: Bench, work: str, texts: Texts, target: float) -> Row:
 
     peers = {"numpy": bench.time(rank)}
     # It takes one query at a time, so a few queries give its rate.
-    few, each = queries.each()[:8], docs.each()
-    seconds = bench.time(lambda: [maxsim_cpu.maxsim_scores_variable(query, each) for query in few])
-    peers["maxsim-cpu"] = seconds * len(queries) / len(few)
+    few, each = queries.each()[:4], docs.each()
+    seconds = bench.time(lambda: [by_maxsim_cpu(query, each) for query in few])
+    np.testing.assert_allclose(by_maxsim_cpu(few[0], each), scores[0], atol=1e-4)
+    peers["maxsim-cpu"] = seconds * len(queries.vectors) / sum(map(len, few))
     off = difference(next((bench.scratch / "out").rglob("*.trec")).read_text(), scores)
     return Row(work, ours, peers, target, f"same top {K}, scores within {off:.0e}")
 

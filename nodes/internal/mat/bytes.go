@@ -75,9 +75,12 @@ func NewByteRows(rows, dim int) ByteRows {
 
 // Set stores a vector from Quantize.
 func (r ByteRows) Set(i int, q []int8) {
+	// Eight at a time: the top bits are added apart, so that no carry leaves a byte.
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	row := r.data[i*r.stride:][:len(q)]
-	for j, v := range q {
-		row[j] = uint8(v) + limit
+	for j := 0; j < len(q); j += 8 {
+		v := binary.NativeEndian.Uint64((*[8]byte)(unsafe.Pointer((*[8]int8)(q[j:])))[:])
+		binary.NativeEndian.PutUint64(row[j:], (v&^tops+limit*ones)^(v&tops))
 	}
 }
 

@@ -375,10 +375,9 @@ done8:
 	RET
 
 // func axpyAVX2(a float32, x []float32, y []float32)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX
 TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
-	MOVSS        a+0(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS a+0(FP), Y0
 	MOVQ         x_base+8(FP), AX
 	MOVQ         y_base+32(FP), CX
 	MOVQ         x_len+16(FP), DX
@@ -956,7 +955,7 @@ done28:
 	RET
 
 // func contestAVX2(n int, near *uint32, products *int32, rows *float32, contest *float32, a float32, b float32)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX, AVX2
 TEXT ·contestAVX2(SB), NOSPLIT, $0-48
 	MOVQ     contest+32(FP), AX
 	VPCMPEQW Y0, Y0, Y0
@@ -1007,10 +1006,8 @@ loop33:
 	JGE          loop33
 
 done34:
-	MOVSS        a+40(FP), X4
-	VBROADCASTSS X4, Y4
-	MOVSS        b+44(FP), X5
-	VBROADCASTSS X5, Y5
+	VBROADCASTSS a+40(FP), Y4
+	VBROADCASTSS b+44(FP), Y5
 	VMOVUPS      Y0, 512(AX)
 	VMULPS       128(AX), Y4, Y6
 	VSUBPS       Y6, Y0, Y0
@@ -1035,6 +1032,9 @@ done34:
 	VMULPS       352(AX), Y5, Y4
 	VSUBPS       Y4, Y3, Y3
 	VSUBPS       480(AX), Y3, Y3
+	MOVQ         $0x0703060205010400, AX
+	VMOVQ        AX, X4
+	VPMOVZXBD    X4, Y4
 	MOVQ         products+16(FP), AX
 	MOVQ         near+8(FP), CX
 	MOVQ         n+0(FP), DX
@@ -1042,18 +1042,16 @@ done34:
 	JL           done36
 
 loop35:
-	VCMPPS    $0x12, (AX), Y0, Y4
-	VMOVMSKPS Y4, BX
-	MOVB      BL, (CX)
-	VCMPPS    $0x12, 32(AX), Y1, Y4
-	VMOVMSKPS Y4, BX
-	MOVB      BL, 1(CX)
-	VCMPPS    $0x12, 64(AX), Y2, Y4
-	VMOVMSKPS Y4, BX
-	MOVB      BL, 2(CX)
-	VCMPPS    $0x12, 96(AX), Y3, Y4
-	VMOVMSKPS Y4, BX
-	MOVB      BL, 3(CX)
+	VCMPPS    $0x12, (AX), Y0, Y5
+	VCMPPS    $0x12, 32(AX), Y1, Y6
+	VCMPPS    $0x12, 64(AX), Y2, Y7
+	VCMPPS    $0x12, 96(AX), Y3, Y8
+	VPACKSSDW Y6, Y5, Y5
+	VPACKSSDW Y8, Y7, Y7
+	VPACKSSWB Y7, Y5, Y5
+	VPERMD    Y5, Y4, Y5
+	VPMOVMSKB Y5, BX
+	MOVL      BX, (CX)
 	ADDQ      $0x00000004, CX
 	ADDQ      $0x00000080, AX
 	SUBQ      $0x00000001, DX

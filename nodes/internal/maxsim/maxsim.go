@@ -117,19 +117,22 @@ func inOrder(pairs []int) (order []int) {
 	return order
 }
 
-// batches divides the queries into runs that each share one pass over the documents.
+// batches divides the queries into runs that each share one pass over the
+// documents. The heaviest come first, so that the cores finish together.
 func (s *search) batches() (all [][]int) {
-	// A batch's vectors should stay in the last cache, and its scores within a budget.
+	// A batch's vectors should stay in the last cache, and its results within a budget.
 	const cache, budget = 4 << 20, 32 << 20
-	total, rows := len(s.queries.Data)/s.queries.Dim, len(s.docs.Data)/s.docs.Dim
-	mostLanes := min(cache/4/s.queries.Dim, budget*8/max(rows, 1), 512, total/runtime.GOMAXPROCS(0)/2+mat.Lanes)
-	mostQueries, lanes := budget/9/max(len(s.docs.IDs), 1), 0
-	mostLanes = max(1, mostLanes/mat.Lanes) * mat.Lanes
-	for _, q := range inOrder(s.byQuery) {
-		if lanes += chunks(s.queries, q); all == nil || lanes > mostLanes || len(all[len(all)-1]) >= mostQueries {
-			all, lanes = append(all, nil), chunks(s.queries, q)
+	left, rows := len(s.queries.Data)/s.queries.Dim, len(s.docs.Data)/s.docs.Dim
+	mostLanes, mostQueries := min(cache/4/s.queries.Dim, budget*8/rows, 512), budget/9/len(s.docs.IDs)
+	room := 0
+	for _, q := range slices.Backward(inOrder(s.byQuery)) {
+		n := chunks(s.queries, q)
+		if n > room || len(all[len(all)-1]) >= mostQueries {
+			lanes := max(2*mat.Lanes, min(mostLanes, left/runtime.GOMAXPROCS(0)))
+			// A long query leaves room in its last panel only.
+			all, room = append(all, nil), max(lanes, n+mat.Lanes-1)/mat.Lanes*mat.Lanes
 		}
-		all[len(all)-1] = append(all[len(all)-1], q)
+		all[len(all)-1], room, left = append(all[len(all)-1], q), room-n, left-n
 	}
 	return all
 }
@@ -159,8 +162,6 @@ func (s *search) run(ctx context.Context, screened bool) ([]ir.List, error) {
 		}
 	}
 	batches, done := s.batches(), atomic.Int64{}
-	// Those with the most candidates go first, so that the cores finish together.
-	slices.Reverse(batches)
 	return lists, par.With(ctx, len(batches), func() *batch { return &batch{search: s} }, func(b *batch, i int) error {
 		b.start(batches[i])
 		if x != nil {

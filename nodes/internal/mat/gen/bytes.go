@@ -179,15 +179,24 @@ func contest() {
 		VSUBPS(v, floor, floor)
 		VSUBPS(field(constants, j), floor, floor)
 	}
+	// Packing works on each half of a register alone, and this puts the lanes back in order.
+	order, indices := YMM(), GP64()
+	MOVQ(U64(0x0703060205010400), indices)
+	VMOVQ(indices, order.AsX())
+	VPMOVZXBD(order.AsX(), order)
 	products, near := arg("products"), arg("near")
 	repeat(arg("n"), 1, func() {
+		v, bits := []VecVirtual{YMM(), YMM(), YMM(), YMM()}, GP32()
 		for j, floor := range best {
 			const atMost = 0x12
-			v, bits := YMM(), GP32()
-			VCMPPS(U8(atMost), Mem{Base: products, Disp: 32 * j}, floor, v)
-			VMOVMSKPS(v, bits)
-			MOVB(bits.As8(), Mem{Base: near, Disp: j})
+			VCMPPS(U8(atMost), Mem{Base: products, Disp: 32 * j}, floor, v[j])
 		}
+		VPACKSSDW(v[1], v[0], v[0])
+		VPACKSSDW(v[3], v[2], v[2])
+		VPACKSSWB(v[2], v[0], v[0])
+		VPERMD(v[0], order, v[0])
+		VPMOVMSKB(v[0], bits)
+		MOVL(bits, Mem{Base: near})
 		advance(4, near)
 		advance(outRowBytes, products)
 	})

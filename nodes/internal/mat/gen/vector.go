@@ -74,9 +74,13 @@ func elementwise(n Register, slices []Register, body func(l lanes)) {
 }
 
 func broadcast(name string) VecVirtual {
+	// Load would use an SSE instruction, which some CPUs make slow among AVX ones.
+	param, err := Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
 	v := YMM()
-	Load(Param(name), v.AsX())
-	VBROADCASTSS(v.AsX(), v)
+	VBROADCASTSS(param.Addr, v)
 	return v
 }
 
