@@ -48,6 +48,11 @@ def layout(texts: int) -> Ints:
     return np.concatenate([[0], np.random.default_rng(1).integers(4, 21, texts).cumsum()])
 
 
+def unit(vectors: Floats, starts: Ints) -> Texts:
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    return Texts(vectors, starts)
+
+
 def bunched(texts: int, dim: int) -> Texts:
     """Unit vectors around one direction, as an embedder's are: unrelated chunks have a cosine of about 0.7."""
     rng, starts = np.random.default_rng(dim), layout(texts)
@@ -57,8 +62,13 @@ def bunched(texts: int, dim: int) -> Texts:
     vectors: Floats = normal((starts[-1], dim))
     vectors += topics @ (normal((32, dim)) / 8)
     vectors += 2.2 * normal(dim)
-    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-    return Texts(vectors, starts)
+    return unit(vectors, starts)
+
+
+def scattered(texts: int, dim: int) -> Texts:
+    """Random unit vectors, whose scores lie too close together for a screen in 8 bits: our worst case."""
+    starts = layout(texts)
+    return unit(np.random.default_rng(dim).standard_normal((starts[-1], dim), dtype=np.float32), starts)
 
 
 def embedded(bench: Bench, texts: int) -> Texts:
@@ -138,8 +148,9 @@ def compare(bench: Bench, work: str, texts: Texts, target: float) -> Row:
 
 def run(bench: Bench) -> Iterator[Row]:
     texts = 810 if bench.quick else 8100
-    for dim in (384, 1024, 4096):
-        if bench.only in (work := f"MaxSim, bunched, dim {dim}"):
-            yield compare(bench, work, bunched(texts, dim), 1.7)
+    for make, target in ((bunched, 1.7), (scattered, 1)):
+        for dim in (384, 1024, 4096):
+            if bench.only in (work := f"MaxSim, {make.__name__}, dim {dim}"):
+                yield compare(bench, work, make(texts, dim), target)
     if bench.only in (work := "MaxSim, MiniLM, dim 384"):
         yield compare(bench, work, embedded(bench, texts), 2)

@@ -114,6 +114,11 @@ func (m *machine) step(op string, o []string) bool {
 			}
 			return sum
 		})
+	case "VPDPWSSD":
+		word := func(b []byte) int32 { return int32(int16(le.Uint16(b))) }
+		m.lanes(o, func(x, y, z []byte) uint32 { return le.Uint32(z) + uint32(word(x)*word(y)+word(x[2:])*word(y[2:])) })
+	case "VCVTDQ2PS":
+		m.lanes([]string{o[0], o[0], o[1]}, func(x, _, _ []byte) uint32 { return math.Float32bits(float32(int32(le.Uint32(x)))) })
 	case "VZEROUPPER":
 	default:
 		panic("unknown instruction " + op)
@@ -155,12 +160,15 @@ func TestAVX512KernelsUnderAnInterpreter(t *testing.T) {
 		interpret(source, "tileAVX512", rows, depth, region(a, (rows-1)*down+(depth-1)*across+1), down, across,
 			region(b, (depth-1)*bDown+wide), bDown, region(c, (rows-1)*cDown+wide), cDown)
 	}
-	ks.bytes = func(tiles, segments int, rows *uint8, stride int, panel *uint8, out *int32) {
-		calls["bytes"]++
-		interpret(source, "bytesVNNI", tiles, segments, region(rows, tiles*byteRows*stride), stride,
-			region(panel, 2*halfPanel(segments)), region(out, tiles*byteRows*Lanes))
+	integers := func(name string) intFunc {
+		return func(tiles, segments int, rows *byte, stride int, panel *byte, out *float32) {
+			calls[name]++
+			interpret(source, name, tiles, segments, region(rows, tiles*tileRows*stride), stride,
+				region(panel, 2*halfPanel(segments)), region(out, tiles*tileRows*Lanes))
+		}
 	}
-	if !slices.Equal(ks.trial(), portable.trial()) || len(calls) != 2 {
+	ks.bytes, ks.words = integers("bytesVNNI"), integers("wordsVNNI")
+	if !slices.Equal(ks.trial(), portable.trial()) || len(calls) != 3 {
 		t.Errorf("the trial fails, after the calls %v", calls)
 	}
 	rng := rand.New(rand.NewPCG(5, 5))

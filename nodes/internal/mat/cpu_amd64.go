@@ -9,7 +9,7 @@ func supported() []kernels {
 	}
 	avx2 := kernels{
 		name: "AVX2", tile: tileAVX2, dot: dotAVX2, axpy: axpyAVX2, gate: gateAVX2, adam: adamAVX2,
-		bytes: byHalves(halfBytesAVX2), contest: contestAVX2, fastBytes: true,
+		bytes: byHalves(halfBytesAVX2), words: byHalves(halfWordsAVX2), contest: contestAVX2, fastIntegers: true,
 	}
 	if !cpu.X86.HasAVX512F {
 		return []kernels{avx2}
@@ -21,6 +21,6 @@ func supported() []kernels {
 		return []kernels{avx512, avx2}
 	}
 	vnni := avx512
-	vnni.name, vnni.bytes = "AVX-512 VNNI", bytesVNNI
+	vnni.name, vnni.bytes, vnni.words = "AVX-512 VNNI", bytesVNNI, wordsVNNI
 	return []kernels{vnni, avx512, avx2}
 }

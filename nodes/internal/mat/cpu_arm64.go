@@ -6,7 +6,7 @@ import "golang.org/x/sys/cpu"
 // over vectors take whole registers, and leave the rest to the portable code.
 func supported() []kernels {
 	neon := kernels{
-		name: "NEON", tile: tileNEON, bytes: portable.bytes, contest: contestNEON,
+		name: "NEON", tile: tileNEON, bytes: portable.bytes, words: byHalves(halfWordsNEON), contest: contestNEON,
 		dot: func(x, y []float32) float32 {
 			n := len(x) &^ 31
 			return dotTail(dotNEON(x[:n], y), x[n:], y[n:])
@@ -31,7 +31,7 @@ func supported() []kernels {
 		return []kernels{neon}
 	}
 	sdot := neon
-	sdot.name, sdot.bytes, sdot.fastBytes = "NEON with SDOT", byHalves(halfBytesSDOT), true
+	sdot.name, sdot.bytes, sdot.fastIntegers = "NEON with SDOT", byHalves(halfBytesSDOT), true
 	return []kernels{sdot, neon}
 }
 
@@ -51,7 +51,10 @@ func gateNEON(x, by []float32)
 func adamNEON(params, grads, mean, square []float32, step *adamStep)
 
 //go:noescape
-func halfBytesSDOT(tiles, segments int, rows *uint8, stride int, panel *uint8, out *int32)
+func halfBytesSDOT(tiles, segments int, rows *uint8, stride int, panel *uint8, out *float32)
 
 //go:noescape
-func contestNEON(n int, near *uint32, products *int32, rows, contest *float32, a, b float32)
+func halfWordsNEON(tiles, segments int, rows *uint8, stride int, panel *uint8, out *float32)
+
+//go:noescape
+func contestNEON(n int, near *uint32, products *float32, rows, contest *float32, a, b float32)

@@ -20,9 +20,9 @@ type kernels struct {
 	axpy           func(a float32, x, y []float32)
 	gate           func(x, by []float32)
 	adam           func(params, grads, mean, square []float32, step *adamStep)
-	bytes          bytesFunc
-	contest        func(n int, near *uint32, products *int32, rows, contest *float32, a, b float32)
-	fastBytes      bool
+	bytes, words   intFunc
+	contest        func(n int, near *uint32, products *float32, rows, contest *float32, a, b float32)
+	fastIntegers   bool
 }
 
 // active returns the fastest kernels that this CPU has and that pass a trial
@@ -60,26 +60,25 @@ func (ks *kernels) trial() []float32 {
 	ks.gate(x, y)
 	mean, square := random(len(x)), slices.Repeat([]float32{0.5}, len(x))
 	ks.adam(y, x, mean, square, &adamStep{0.1, 0.2, 0.3, 0.4, 0.5, 0.6})
-	return slices.Concat(c.Data, x, y, mean, square, ks.byteTrial(random))
+	return slices.Concat(c.Data, x, y, mean, square, ks.intTrial(Bytes, random), ks.intTrial(Words, random))
 }
 
-func (ks *kernels) byteTrial(random func(n int) []float32) (results []float32) {
-	const n, dim = byteRows + 1, 2 * segment
-	q, rows, panel := make([]int8, dim), NewByteRows(n, dim), NewPanel(dim)
+func (ks *kernels) intTrial(p Precision, random func(n int) []float32) []float32 {
+	const n, dim = tileRows + 1, 2 * segment
+	q, rows, panel := make([]byte, p.Size(dim)), p.NewRows(n, dim), p.NewPanel(dim)
 	var c Contest
 	scalings := make([]Scaling, n)
 	for i := range Lanes {
-		c.Scales[i], c.A[i], c.B[i], c.C[i] = Quantize(q, random(dim)), float32(i), float32(Lanes-i), float32(i%3)
+		c.Scales[i], c.A[i], c.B[i], c.C[i] = p.Quantize(q, random(dim)), float32(i), float32(Lanes-i), float32(i%3)
 		panel.Set(i, q)
 		rows.Set(i%n, q)
 		scalings[i%n] = Scaling{c.Scales[i], c.A[i] / 64}
 	}
 	products, near := make([]Products, n+Spare), make([]uint32, n)
-	ks.byteMul(products, rows, 0, n, panel)
+	ks.intMul(products, rows, 0, n, panel)
+	var results []float32
 	for _, row := range products[:n] {
-		for _, p := range row {
-			results = append(results, float32(p))
-		}
+		results = append(results, row[:]...)
 	}
 	ks.contest(n, &near[0], &products[0][0], &scalings[0].Scale, &c.Scales[0], 0.01, 0.02)
 	for _, bits := range near {

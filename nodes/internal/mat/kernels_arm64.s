@@ -19,6 +19,11 @@
 // lane i of m.
 #define SDOT(i, m, n, d) OP(0x4F80E000 | ((i)&1)<<21 | ((i)>>1)<<11, m, n, d)
 
+// SMLAL adds to d and d+1 the 8 words of n, each times word i of m.
+#define SMLAL(i, m, n, d) \
+	OP(0x0F402000 | ((i)&3)<<20 | ((i)>>2)<<11, m, n, d); \
+	OP(0x4F402000 | ((i)&3)<<20 | ((i)>>2)<<11, m, n, d+1)
+
 // A tile is 6 rows of 16 lanes, in V8 to V31. move is applied to each row.
 #define TILE(move) \
 	move(V8, V9, V10, V11, R8);    \
@@ -195,54 +200,81 @@ loop:
 done:
 	RET
 
-// SDOT takes signed bytes on both sides, so the limit is taken off each row
-// again, and the panel's corrections are passed over.
-#define SIGNED(at, v) \
+#define FLOATS(i) FLOAT4(i, i); FLOAT4(i+1, i+1); FLOAT4(i+2, i+2); FLOAT4(i+3, i+3)
+
+// INTEGERS is the body of an integer kernel. next loads a row's next 16 bytes, and
+// step multiplies the i-th 4 of them by the panel, whose corrections are not needed.
+#define INTEGERS(next, step) \
+	MOVD $6, R0;   \
+	MOVD $128, R6; \
+tile:              \
+	TILE(CLEAR);       \
+	ROWS(R1, R2);      \
+	ADD  R2, R13, R1;  \
+	ADD  $64, R3, R7;  \
+	MOVD R19, R14;     \
+segment:               \
+	ADD  $64, R7;      \
+	MOVD $4, R15;      \
+steps:                 \
+	next(R8, V0); next(R9, V1); next(R10, V2);   \
+	next(R11, V3); next(R12, V4); next(R13, V5); \
+	step(0); step(1); step(2); step(3);          \
+	SUBS $1, R15; \
+	BGT  steps;   \
+	SUBS $1, R14; \
+	BGT  segment; \
+	FLOATS(8); FLOATS(12); FLOATS(16); FLOATS(20); FLOATS(24); FLOATS(28); \
+	ROWS(R5, R6);     \
+	TILE(STORE);      \
+	ADD  R6, R13, R5; \
+	SUBS $1, R4;      \
+	BGT  tile
+
+// SDOT takes signed bytes on both sides, so the limit is taken off each row again.
+#define NEXTBYTES(at, v) \
 	VLD1.P 16(at), [v.B16]; \
 	VSUB   V7.B16, v.B16, v.B16
 
-#define COLUMN(i, j) \
+#define FOURLANES(i, j) \
 	VLD1.P 16(R7), [V6.B16]; \
 	SDOT(i, 0, 6, 8+j);  SDOT(i, 1, 6, 12+j); SDOT(i, 2, 6, 16+j); \
 	SDOT(i, 3, 6, 20+j); SDOT(i, 4, 6, 24+j); SDOT(i, 5, 6, 28+j)
 
-#define STEP(i) COLUMN(i, 0); COLUMN(i, 1); COLUMN(i, 2); COLUMN(i, 3)
+#define BYTESTEP(i) FOURLANES(i, 0); FOURLANES(i, 1); FOURLANES(i, 2); FOURLANES(i, 3)
 
 TEXT ·halfBytesSDOT(SB), NOSPLIT, $0-48
 	MOVD  tiles+0(FP), R4
+	MOVD  segments+8(FP), R19
 	MOVD  rows+16(FP), R1
 	MOVD  stride+24(FP), R2
+	MOVD  panel+32(FP), R3
 	MOVD  out+40(FP), R5
-	MOVD  $6, R0
-	MOVD  $128, R6
 	VMOVI $90, V7.B16
+	INTEGERS(NEXTBYTES, BYTESTEP)
+	RET
 
-tile:
-	TILE(CLEAR)
-	ROWS(R1, R2)
-	ADD  R2, R13, R1
-	MOVD panel+32(FP), R7
-	ADD  $64, R7
-	MOVD segments+8(FP), R14
+#define NEXTWORDS(at, v) VLD1.P 16(at), [v.B16]
 
-segment:
-	ADD  $64, R7
-	MOVD $4, R15
+#define EIGHTWORDS(i, n, j) \
+	SMLAL(i, 0, n, 8+j);  SMLAL(i, 1, n, 12+j); SMLAL(i, 2, n, 16+j); \
+	SMLAL(i, 3, n, 20+j); SMLAL(i, 4, n, 24+j); SMLAL(i, 5, n, 28+j)
 
-steps:
-	SIGNED(R8, V0); SIGNED(R9, V1); SIGNED(R10, V2)
-	SIGNED(R11, V3); SIGNED(R12, V4); SIGNED(R13, V5)
-	STEP(0); STEP(1); STEP(2); STEP(3)
-	SUBS $1, R15
-	BGT  steps
-	SUBS $1, R14
-	BGT  segment
+#define EIGHTLANES(i, j) \
+	VLD2.P 32(R7), [V6.H8, V7.H8]; \
+	EIGHTWORDS(2*i, 6, j);         \
+	EIGHTWORDS(2*i+1, 7, j)
 
-	ROWS(R5, R6)
-	TILE(STORE)
-	ADD  R6, R13, R5
-	SUBS $1, R4
-	BGT  tile
+#define WORDSTEP(i) EIGHTLANES(i, 0); EIGHTLANES(i, 2)
+
+TEXT ·halfWordsNEON(SB), NOSPLIT, $0-48
+	MOVD tiles+0(FP), R4
+	MOVD segments+8(FP), R19
+	MOVD rows+16(FP), R1
+	MOVD stride+24(FP), R2
+	MOVD panel+32(FP), R3
+	MOVD out+40(FP), R5
+	INTEGERS(NEXTWORDS, WORDSTEP)
 	RET
 
 // EIGHT applies do to the vectors that make up 32 lanes.
@@ -252,7 +284,7 @@ steps:
 	VLD1.P 64(at), [V0.S4, V1.S4, V2.S4, V3.S4]; \
 	VLD1.P 64(at), [V4.S4, V5.S4, V6.S4, V7.S4]
 
-#define SCORE(j) FLOAT4(j, j); MUL4(24+j, j, j); MUL4(8, j, j); ADD4(9, j, j); MAX4(j, 16+j, 16+j)
+#define SCORE(j) MUL4(24+j, j, j); MUL4(8, j, j); ADD4(9, j, j); MAX4(j, 16+j, 16+j)
 #define LOWER(j) MUL4(8, j, j); SUB4(j, 16+j, 16+j)
 #define LOWERBY(j) SUB4(j, 16+j, 16+j)
 #define NEAR(j) ATLEAST4(16+j, j, j)

@@ -10,7 +10,7 @@ import (
 
 var portable = kernels{
 	name: "portable", tile: tileGo, dot: dotGo, axpy: axpyGo, gate: gateGo, adam: adamGo,
-	bytes: byHalves(halfBytesGo), contest: contestGo,
+	bytes: byHalves(Bytes.halfGo), words: byHalves(Words.halfGo), contest: contestGo,
 }
 
 // tileGo gives each element one chain of fused multiply-adds, so the shape of

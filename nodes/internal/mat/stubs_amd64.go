@@ -21,10 +21,16 @@ func gateAVX2(x []float32, by []float32)
 func adamAVX2(params []float32, grads []float32, mean []float32, square []float32, step *[6]float32)
 
 //go:noescape
-func halfBytesAVX2(tiles int, segments int, rows *uint8, stride int, panel *uint8, out *int32)
+func halfBytesAVX2(tiles int, segments int, rows *uint8, stride int, panel *uint8, out *float32)
 
 //go:noescape
-func bytesVNNI(tiles int, segments int, rows *uint8, stride int, panel *uint8, out *int32)
+func halfWordsAVX2(tiles int, segments int, rows *uint8, stride int, panel *uint8, out *float32)
 
 //go:noescape
-func contestAVX2(n int, near *uint32, products *int32, rows *float32, contest *float32, a float32, b float32)
+func bytesVNNI(tiles int, segments int, rows *uint8, stride int, panel *uint8, out *float32)
+
+//go:noescape
+func wordsVNNI(tiles int, segments int, rows *uint8, stride int, panel *uint8, out *float32)
+
+//go:noescape
+func contestAVX2(n int, near *uint32, products *float32, rows *float32, contest *float32, a float32, b float32)

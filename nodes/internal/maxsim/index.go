@@ -3,6 +3,8 @@ package maxsim
 import (
 	"context"
 	"math"
+	"sync"
+	"sync/atomic"
 
 	"colieeflow/nodes/internal/mat"
 	"colieeflow/nodes/internal/par"
@@ -38,17 +40,17 @@ type code struct {
 
 // An encoder quantises the vectors of one side.
 type encoder struct {
+	precision  mat.Precision
 	centre     []float32
 	centreNorm float32
 	rest       []float32
-	bytes      []int8
+	bytes      []byte
 }
 
 func norm(x []float32) float32 { return float32(math.Sqrt(float64(mat.Dot(x, x)))) }
 
-func newEncoder(centre []float32) *encoder {
-	n := mat.Padded(len(centre))
-	return &encoder{centre, norm(centre), make([]float32, n), make([]int8, n)}
+func newEncoder(p mat.Precision, centre []float32) *encoder {
+	return &encoder{p, centre, norm(centre), make([]float32, mat.Padded(len(centre))), make([]byte, p.Size(len(centre)))}
 }
 
 // centred returns x′, which lasts until the next call of encode.
@@ -63,7 +65,7 @@ func (e *encoder) encode() code {
 	// Squares of tiny values vanish from a norm; the floor makes the slack cover them.
 	const floor = 1e-9
 	c := code{norm: norm(e.rest)}
-	c.scale, c.size = mat.Quantize(e.bytes, e.rest), c.norm+e.centreNorm+floor
+	c.scale, c.size = e.precision.Quantize(e.bytes, e.rest), c.norm+e.centreNorm+floor
 	c.loss = norm(e.rest)
 	return c
 }
@@ -80,10 +82,11 @@ func centre(v ir.Vectors) []float32 {
 
 // An index is the quantised documents, in the order in which they are screened.
 type index struct {
+	precision              mat.Precision
 	queryCentre, docCentre []float32
 	order                  []int // the documents
 	starts                 []int // the rows of order[i] are starts[i] to starts[i+1]
-	rows                   mat.ByteRows
+	rows                   mat.IntRows
 	scalings               []mat.Scaling
 	// A query vector's product with any vector of order[i] is off by at most
 	// |eq|·norms[i] + (|q′| + |eq|)·losses[i], plus slack times the query's size.
@@ -95,9 +98,9 @@ type index struct {
 func tame(x []float32) bool { return mat.Dot(x, x) < 1e24 }
 
 // newIndex returns nil if some vector is not tame.
-func newIndex(ctx context.Context, s *search) (*index, error) {
+func newIndex(ctx context.Context, s *search, p mat.Precision) (*index, error) {
 	dim := s.docs.Dim
-	x := &index{queryCentre: centre(s.queries), docCentre: centre(s.docs), order: inOrder(s.byDoc), starts: []int{0}}
+	x := &index{precision: p, queryCentre: centre(s.queries), docCentre: centre(s.docs), order: inOrder(s.byDoc), starts: []int{0}}
 	if !tame(s.queries.Data) || !tame(x.docCentre) {
 		return nil, nil
 	}
@@ -105,10 +108,10 @@ func newIndex(ctx context.Context, s *search) (*index, error) {
 		x.starts = append(x.starts, x.starts[i]+chunks(s.docs, d))
 	}
 	n, rows := len(x.order), x.starts[len(x.order)]
-	x.rows, x.scalings = mat.NewByteRows(rows, dim), make([]mat.Scaling, rows)
+	x.rows, x.scalings = p.NewRows(rows, dim), make([]mat.Scaling, rows)
 	x.norms, x.losses = make([]float32, n), make([]float32, n)
 	sizes := make([]float32, n)
-	err := par.With(ctx, n, func() *encoder { return newEncoder(x.docCentre) }, func(e *encoder, i int) error {
+	err := par.With(ctx, n, func() *encoder { return newEncoder(p, x.docCentre) }, func(e *encoder, i int) error {
 		vectors := mat.Of(chunks(s.docs, x.order[i]), dim, s.docs.Rows(x.order[i]))
 		for r := range vectors.Rows {
 			shift := mat.Dot(x.queryCentre, e.centred(vectors.Row(r)))
@@ -126,4 +129,23 @@ func newIndex(ctx context.Context, s *search) (*index, error) {
 		return nil, err
 	}
 	return x, err
+}
+
+// A screener holds a search's indexes. Where scores lie closer together than bytes
+// can tell apart, as those of random vectors do, it changes to words. Either gives
+// the same result, so it does not matter when a worker hears of the change.
+type screener struct {
+	// words is nil when there is nothing to change to.
+	words    func() (*index, error)
+	first    *index
+	tooClose atomic.Bool
+}
+
+// newScreener returns nil if the vectors cannot be screened.
+func newScreener(ctx context.Context, s *search) (*screener, error) {
+	x, err := newIndex(ctx, s, mat.Bytes)
+	if x == nil || err != nil {
+		return nil, err
+	}
+	return &screener{first: x, words: sync.OnceValues(func() (*index, error) { return newIndex(ctx, s, mat.Words) })}, nil
 }

@@ -1,7 +1,7 @@
 // Package maxsim finds each query's best documents by late interaction: the sum,
 // over the query's vectors, of the best dot product with a vector of the document.
 //
-// Where that is quicker, it first screens all pairs in 8 bits, with a bound on
+// Where that is quicker, it first screens all pairs in 8 or 16 bits, with a bound on
 // the error, and then computes in float32 only the products that the bound leaves
 // open. The result has the same bits as computing them all.
 package maxsim
@@ -41,7 +41,13 @@ func Search(ctx context.Context, queries, docs ir.Vectors, pool ir.Candidates, k
 	if err != nil {
 		return nil, err
 	}
-	return s.run(ctx, mat.FastBytes() && s.worthScreening())
+	var x *screener
+	if mat.FastIntegers() && s.worthScreening() {
+		if x, err = newScreener(ctx, s); err != nil {
+			return nil, err
+		}
+	}
+	return s.run(ctx, x)
 }
 
 type search struct {
@@ -129,6 +135,10 @@ func (s *search) batches() (all [][]int) {
 		n := chunks(s.queries, q)
 		if n > room || len(all[len(all)-1]) >= mostQueries {
 			lanes := max(2*mat.Lanes, min(mostLanes, left/runtime.GOMAXPROCS(0)))
+			if len(all) < runtime.GOMAXPROCS(0) {
+				// A worker's first batch shows which screen suits the data, and may be done twice.
+				lanes = 2 * mat.Lanes
+			}
 			// A long query leaves room in its last panel only.
 			all, room = append(all, nil), max(lanes, n+mat.Lanes-1)/mat.Lanes*mat.Lanes
 		}
@@ -146,7 +156,8 @@ type batch struct {
 	screen
 }
 
-func (s *search) run(ctx context.Context, screened bool) ([]ir.List, error) {
+// run screens with x, or computes every product if x is nil.
+func (s *search) run(ctx context.Context, x *screener) ([]ir.List, error) {
 	lists := make([]ir.List, len(s.queries.IDs))
 	for q, id := range s.queries.IDs {
 		lists[q].Query = id
@@ -154,19 +165,15 @@ func (s *search) run(ctx context.Context, screened bool) ([]ir.List, error) {
 	if s.dots == 0 {
 		return lists, nil
 	}
-	var x *index
-	if screened {
-		var err error
-		if x, err = newIndex(ctx, s); err != nil {
-			return nil, err
-		}
-	}
 	batches, done := s.batches(), atomic.Int64{}
 	return lists, par.With(ctx, len(batches), func() *batch { return &batch{search: s} }, func(b *batch, i int) error {
-		b.start(batches[i])
-		if x != nil {
-			b.scoreScreened(ctx, x)
-		} else if err := b.scoreAll(ctx); err != nil {
+		var err error
+		if b.members = batches[i]; x != nil {
+			err = b.scoreScreened(ctx, x)
+		} else {
+			err = b.scoreAll(ctx)
+		}
+		if err != nil {
 			return err
 		}
 		for m, q := range b.members {
@@ -177,9 +184,9 @@ func (s *search) run(ctx context.Context, screened bool) ([]ir.List, error) {
 	})
 }
 
-func (b *batch) start(members []int) {
-	b.members = members
-	for m, q := range members {
+// reset gives each allowed pair the score 0.
+func (b *batch) reset() {
+	for m, q := range b.members {
 		if m == len(b.scores) {
 			b.allowed, b.scores = append(b.allowed, make([]bool, len(b.docs.IDs))), append(b.scores, make([]float64, len(b.docs.IDs)))
 		}
@@ -193,6 +200,7 @@ func (b *batch) start(members []int) {
 }
 
 func (b *batch) scoreAll(ctx context.Context) error {
+	b.reset()
 	for d := 0; d < len(b.docs.IDs) && ctx.Err() == nil; d++ {
 		for m, q := range b.members {
 			if !b.allowed[m][d] {

@@ -96,10 +96,19 @@ func TestScreeningChangesNothing(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			want, err1 := s.run(t.Context(), false)
-			got, err2 := s.run(t.Context(), true)
-			if err1 != nil || err2 != nil || !reflect.DeepEqual(got, want) {
-				t.Fatalf("%s, %d dimensions (%v, %v):\ngot  %v\nwant %v", name, dim, err1, err2, got, want)
+			want, err1 := s.run(t.Context(), nil)
+			either, err2 := newScreener(t.Context(), s)
+			if err1 != nil || err2 != nil || (either == nil) != (name == "huge") {
+				t.Fatalf("%s: screened %v, errors %v and %v", name, either != nil, err1, err2)
+			}
+			if either == nil {
+				continue
+			}
+			words, _ := either.words()
+			for screen, x := range map[string]*screener{"bytes": {first: either.first}, "words": {first: words}, "either": either} {
+				if got, err := s.run(t.Context(), x); err != nil || !reflect.DeepEqual(got, want) {
+					t.Fatalf("%s, %d dimensions, %s (%v):\ngot  %v\nwant %v", name, dim, screen, err, got, want)
+				}
 			}
 		}
 	}
@@ -117,12 +126,20 @@ func TestErrors(t *testing.T) {
 		"d: the score is NaN":  {docs: one("d", float32(math.NaN()))},
 		"d: the score is -Inf": {docs: one("d", -math.MaxFloat32)},
 	} {
-		ready, err := newSearch(t.Context(), one("q", 2), s.docs, s.pool, 1)
-		if err == nil {
-			_, err = ready.run(t.Context(), true)
-		}
-		if err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Search(t.Context(), one("q", 2), s.docs, s.pool, 1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestNaNIsNeverScreenedAway(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	value := func(int) float64 { return rng.NormFloat64() }
+	for side := range 2 {
+		sides := [2]ir.Vectors{texts(rng, 60, 20, 8, value), texts(rng, 300, 20, 8, value)}
+		sides[side].Data[len(sides[side].Data)-1] = float32(math.NaN())
+		if _, err := Search(t.Context(), sides[0], sides[1], nil, 1); err == nil {
+			t.Errorf("a NaN on side %d gave no error", side)
 		}
 	}
 }

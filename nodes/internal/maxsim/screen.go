@@ -2,6 +2,7 @@ package maxsim
 
 import (
 	"context"
+	"iter"
 	"math"
 	"math/bits"
 	"slices"
@@ -12,15 +13,18 @@ import (
 // screen is a batch's state for screening. The batch's query vectors are dealt
 // in order to the lanes of its panels.
 type screen struct {
-	panels   []panel
-	plans    []plan // one for each member
+	panels []panel
+	plans  []plan    // one for each member
+	cuts   []float64 // each member's k-th best estimate
+	met    int       // the products screened
+
 	products []mat.Products
 	near     []uint32
 	bests    []float32
 }
 
 type panel struct {
-	bytes   mat.Panel
+	values  mat.Panel
 	contest mat.Contest
 	shares  []share
 	// near marks, for each row of the index, the lanes whose best match in the
@@ -33,37 +37,91 @@ type share struct{ member, from, to int }
 
 // A plan holds a query's first lane, and sums over its vectors.
 type plan struct {
-	lane int
-	// The query's score for order[i] is at most its estimate plus
-	// offset + loss·norms[i] + norm·losses[i].
-	offset, loss, norm float64
+	lane       int
+	offset     float64 // q·cd and the slack
+	loss, norm float64 // |eq|, and |q′| + |eq|
 }
 
-func (b *batch) scoreScreened(ctx context.Context, x *index) {
+// reach returns the most by which a member's score for order[i] can exceed its
+// estimate plus offset.
+func (b *batch) reach(x *index, m, i int) float64 {
+	return b.plans[m].loss*float64(x.norms[i]) + b.plans[m].norm*float64(x.losses[i])
+}
+
+func (b *batch) scoreScreened(ctx context.Context, s *screener) error {
+	// What a screen in words and its rescoring cost, where a screen in bytes costs 1.
+	const wordCost = 2.2
+	if !s.tooClose.Load() {
+		b.screenAll(ctx, s.first)
+		open := 0.0
+		if s.words != nil {
+			open = b.leftOpen(s.first)
+		}
+		if 1+open > wordCost {
+			s.tooClose.Store(true)
+		}
+		if open <= wordCost {
+			b.settle(ctx, s.first)
+			return nil
+		}
+	}
+	x, err := s.words()
+	if err == nil {
+		b.screenAll(ctx, x)
+		b.settle(ctx, x)
+	}
+	return err
+}
+
+// screenAll estimates every allowed score.
+func (b *batch) screenAll(ctx context.Context, x *index) {
+	b.met, b.cuts = 0, b.cuts[:0]
+	b.reset()
 	b.pack(x)
 	b.estimate(ctx, x)
+	for m := range b.members {
+		b.cuts = append(b.cuts, kth(b.scores[m], b.k))
+	}
+}
 
+// leftOpen predicts, from some of the documents, the time that settle would
+// take, as a multiple of the time that a screen in bytes took.
+func (b *batch) leftOpen(x *index) float64 {
+	const every = 16
+	dots := 0
+	for i := 0; i < len(x.order); i += every {
+		for m := range b.members {
+			if b.scores[m][x.order[i]]+b.reach(x, m, i) >= b.cuts[m] {
+				for range b.nearPairs(x, m, i) {
+					dots++
+				}
+			}
+		}
+	}
+	dotCost := 10 + 5000/float64(b.docs.Dim) // in screened products, as measured with AVX2
+	return float64(dots*every) * dotCost / float64(b.met)
+}
+
+// settle replaces each estimate by the score, or by -Inf where that cannot be among the best.
+func (b *batch) settle(ctx context.Context, x *index) {
 	// The k documents that look best are scored exactly. The worst of those scores
 	// is one that any other document's bound has to reach.
-	cuts, floors := make([]float64, len(b.members)), make([]float64, len(b.members))
-	for m := range b.members {
-		cuts[m], floors[m] = kth(b.scores[m], b.k), math.Inf(1)
-	}
+	floors := slices.Repeat([]float64{math.Inf(1)}, len(b.members))
 	for i := 0; i < len(x.order) && ctx.Err() == nil; i++ {
 		for m := range b.members {
-			if d := x.order[i]; b.scores[m][d] >= cuts[m] {
+			if d := x.order[i]; b.scores[m][d] >= b.cuts[m] {
 				b.scores[m][d], b.allowed[m][d] = b.rescore(x, m, i), false
 				floors[m] = min(floors[m], b.scores[m][d])
 			}
 		}
 	}
 	for i := 0; i < len(x.order) && ctx.Err() == nil; i++ {
-		d, norm, loss := x.order[i], float64(x.norms[i]), float64(x.losses[i])
+		d := x.order[i]
 		for m, p := range b.plans {
 			if !b.allowed[m][d] {
 				continue
 			}
-			if b.scores[m][d]+p.offset+p.loss*norm+p.norm*loss >= floors[m] {
+			if b.scores[m][d]+p.offset+b.reach(x, m, i) >= floors[m] {
 				b.scores[m][d] = b.rescore(x, m, i)
 			} else {
 				b.scores[m][d] = math.Inf(-1)
@@ -72,78 +130,20 @@ func (b *batch) scoreScreened(ctx context.Context, x *index) {
 	}
 }
 
-// pack quantises the members' vectors into panels.
-func (b *batch) pack(x *index) {
-	dim, rows := b.queries.Dim, len(x.scalings)
-	e, lane := newEncoder(x.queryCentre), 0
-	b.panels, b.plans = b.panels[:0], b.plans[:0]
-	for m, q := range b.members {
-		sums := plan{lane: lane}
-		for vector := range slices.Chunk(b.queries.Rows(q), dim) {
-			l := lane % mat.Lanes
-			if l == 0 {
-				b.panels = append(b.panels, panel{bytes: mat.NewPanel(dim)})
-			}
-			p := &b.panels[len(b.panels)-1]
-			if l == 0 || lane == sums.lane {
-				p.shares = append(p.shares, share{member: m, from: l})
-			}
-			p.shares[len(p.shares)-1].to = l + 1
-
-			e.centred(vector)
-			c := e.encode()
-			p.bytes.Set(l, e.bytes)
-			// Two products can be off in opposite ways, so a row is near within twice the bound.
-			slack := x.slack * c.size
-			p.contest.Scales[l], p.contest.A[l], p.contest.B[l], p.contest.C[l] = c.scale, 2*c.loss, 2*(c.norm+c.loss), 2*slack
-			sums.offset += float64(mat.Dot(vector, x.docCentre)) + float64(slack)
-			sums.loss, sums.norm = sums.loss+float64(c.loss), sums.norm+float64(c.norm+c.loss)
-			lane++
-		}
-		b.plans = append(b.plans, sums)
-	}
-	b.near = slices.Grow(b.near[:0], len(b.panels)*rows)
-	for i := range b.panels {
-		b.panels[i].near = b.near[i*rows : (i+1)*rows]
-	}
-}
-
-// estimate screens every allowed pair. A block of documents stays in the second
-// cache while each panel in turn meets the stretches of it that its queries allow.
-func (b *batch) estimate(ctx context.Context, x *index) {
-	blockRows := max(48, 128<<10/mat.Padded(b.docs.Dim))
-	for from, to := 0, 0; from < len(x.order) && ctx.Err() == nil; from = to {
-		for to < len(x.order) && x.starts[to]-x.starts[from] < blockRows {
-			to++
-		}
-		b.products = slices.Grow(b.products[:0], x.starts[to]-x.starts[from]+mat.Spare)
-		for i := range b.panels {
-			p := &b.panels[i]
-			for start := from; start < to; start++ {
-				end := start
-				for end < to && slices.ContainsFunc(p.shares, func(s share) bool { return b.allowed[s.member][x.order[end]] }) {
-					end++
+// nearPairs yields the vectors of a member and of order[i] whose product may be a best match.
+func (b *batch) nearPairs(x *index, m, i int) iter.Seq2[int, int] {
+	return func(yield func(queryRow, docRow int) bool) {
+		first, n := b.plans[m].lane, chunks(b.queries, b.members[m])
+		for p := first / mat.Lanes; p*mat.Lanes < first+n; p++ {
+			before := first - p*mat.Lanes // the query's first lane, counted from this panel's
+			own := ^uint32(0) << max(before, 0) &^ (^uint32(0) << (before + n))
+			for r, near := range b.panels[p].near[x.starts[i]:x.starts[i+1]] {
+				for near &= own; near != 0; near &= near - 1 {
+					if !yield(bits.TrailingZeros32(near)-before, r) {
+						return
+					}
 				}
-				b.meet(x, p, start, end)
-				start = end
 			}
-		}
-	}
-}
-
-// meet adds a panel's part of the estimates for order[from:to].
-func (b *batch) meet(x *index, p *panel, from, to int) {
-	first := x.starts[from]
-	mat.ByteMul(b.products, x.rows, first, x.starts[to], p.bytes)
-	for i := from; i < to; i++ {
-		start, end := x.starts[i], x.starts[i+1]
-		p.contest.Run(p.near[start:], b.products[start-first:end-first], x.scalings[start:end], x.norms[i], x.losses[i])
-		for _, s := range p.shares {
-			var sum float64
-			for _, best := range p.contest.Best[s.from:s.to] {
-				sum += float64(best)
-			}
-			b.scores[s.member][x.order[i]] += sum
 		}
 	}
 }
@@ -151,20 +151,13 @@ func (b *batch) meet(x *index, p *panel, from, to int) {
 // rescore returns Score for a member and order[i], from the near products alone.
 func (b *batch) rescore(x *index, m, i int) (sum float64) {
 	q, dim := b.members[m], b.docs.Dim
-	query, doc, first, n := b.queries.Rows(q), b.docs.Rows(x.order[i]), b.plans[m].lane, chunks(b.queries, q)
+	query, doc := b.queries.Rows(q), b.docs.Rows(x.order[i])
 	b.bests = b.bests[:0]
-	for range n {
+	for range chunks(b.queries, q) {
 		b.bests = append(b.bests, float32(math.Inf(-1)))
 	}
-	for p := first / mat.Lanes; p*mat.Lanes < first+n; p++ {
-		before := first - p*mat.Lanes // the query's first lane, counted from this panel's
-		own := ^uint32(0) << max(before, 0) &^ (^uint32(0) << (before + n))
-		for r, near := range b.panels[p].near[x.starts[i]:x.starts[i+1]] {
-			for near &= own; near != 0; near &= near - 1 {
-				c := bits.TrailingZeros32(near) - before
-				b.bests[c] = max(b.bests[c], mat.Dot(query[c*dim:][:dim], doc[r*dim:]))
-			}
-		}
+	for c, r := range b.nearPairs(x, m, i) {
+		b.bests[c] = max(b.bests[c], mat.Dot(query[c*dim:][:dim], doc[r*dim:]))
 	}
 	for _, best := range b.bests {
 		sum += float64(best)

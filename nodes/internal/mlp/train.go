@@ -38,6 +38,7 @@ type Trainer struct {
 	outs, deltas    []mat.Matrix
 	y, base, unused []float32
 	ones            []float32
+	sources         [][]float32
 }
 
 // Fit trains a network for so many epochs. Its output corrects the problem's Base.
@@ -82,7 +83,7 @@ func NewTrainer(p loss.Problem, o Options) *Trainer {
 	rows := min(o.Batch+longest-1, p.X.Rows)
 	t.x, t.outs, t.deltas = mat.New(rows, p.X.Cols), buffers(widths, rows), buffers(widths, rows)
 	t.y, t.base, t.unused = make([]float32, rows), make([]float32, rows), make([]float32, rows)
-	t.ones = slices.Repeat([]float32{1}, rows)
+	t.ones, t.sources = slices.Repeat([]float32{1}, rows), make([][]float32, rows)
 	return t
 }
 
@@ -110,9 +111,15 @@ func (t *Trainer) gradient(batch []loss.Span, rows int) {
 	at := 0
 	for _, g := range batch {
 		for i := g.From; i < g.To; i, at = i+1, at+1 {
-			copy(x.Row(at), p.X.Row(i))
-			t.y[at], t.base[at] = p.Y[i], p.Base[i]
+			t.y[at], t.base[at], t.sources[at] = p.Y[i], p.Base[i], p.X.Row(i)
+			// Touching each cache line in a loop this short lets the misses overlap.
+			for j := 0; j < p.X.Cols; j += 16 {
+				t.unused[at] = t.sources[at][j]
+			}
 		}
+	}
+	for i, row := range t.sources[:rows] {
+		copy(x.Row(i), row)
 	}
 	scores := forward(t.layers, x, t.outs)
 	mat.Axpy(1, t.base[:rows], scores)

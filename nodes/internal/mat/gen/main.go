@@ -30,7 +30,9 @@ func main() {
 	gate()
 	adam()
 	halfBytesAVX2()
-	bytesVNNI()
+	halfWordsAVX2()
+	vnni("bytesVNNI", VPDPBUSD)
+	vnni("wordsVNNI", VPDPWSSD)
 	contest()
 	Generate()
 }

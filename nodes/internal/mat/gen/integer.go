@@ -6,7 +6,7 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// The layout of a panel is described in ../bytes.go.
+// The layout of a panel is described in ../integer.go.
 const (
 	stepBytes    = 64
 	steps        = 16
@@ -14,8 +14,8 @@ const (
 	outRowBytes  = 128
 )
 
-// A byteTile is the state of one tile: 6 rows by 2 vectors of lanes.
-type byteTile struct {
+// A intTile is the state of one tile: 6 rows by 2 vectors of lanes.
+type intTile struct {
 	width
 	sums [tileRows][2]VecVirtual
 	// panel points at the place in the panel of each vector of lanes.
@@ -23,7 +23,7 @@ type byteTile struct {
 	out   Register
 }
 
-func (t *byteTile) each(visit func(sum VecVirtual, panel Register, out Mem)) {
+func (t *intTile) each(visit func(sum VecVirtual, panel Register, out Mem)) {
 	for i, row := range t.sums {
 		for j, sum := range row {
 			visit(sum, t.panel[j], Mem{Base: t.out, Disp: i*outRowBytes + j*t.bytes})
@@ -31,18 +31,18 @@ func (t *byteTile) each(visit func(sum VecVirtual, panel Register, out Mem)) {
 	}
 }
 
-// byteParts is what differs between the instruction sets. Each part is called
-// with the panel pointers at the corrections of the tile, or of the segment.
-type byteParts struct {
+// intParts is what differs between the instruction sets. A start is called with
+// the panel pointers at its corrections. A segment ends with 32-bit totals in sums.
+type intParts struct {
 	secondVector             func() Op // its distance from the first
-	startTile, endTile       func(t *byteTile)
-	startSegment, endSegment func(t *byteTile)
+	startTile                func(t *intTile)
+	startSegment, endSegment func(t *intTile)
 	multiply                 func(sum, row, lanes VecVirtual)
 }
 
-func byteKernel(name string, w width, parts byteParts) {
-	function(name, "func(tiles, segments int, rows *uint8, stride int, panel *uint8, out *int32)")
-	t := &byteTile{width: w, out: arg("out")}
+func intKernel(name string, w width, parts intParts) {
+	function(name, "func(tiles, segments int, rows *uint8, stride int, panel *uint8, out *float32)")
+	t := &intTile{width: w, out: arg("out")}
 	for i := range t.sums {
 		t.sums[i] = [2]VecVirtual{w.reg(), w.reg()}
 	}
@@ -84,23 +84,26 @@ func byteKernel(name string, w width, parts byteParts) {
 			})
 			parts.endSegment(t)
 		})
-		parts.endTile(t)
+		t.each(func(sum VecVirtual, _ Register, out Mem) {
+			VCVTDQ2PS(sum, sum)
+			VMOVUPS(sum, out)
+		})
 		LEAQ(Mem{Base: rows, Index: stride3, Scale: 2}, rows)
 		advance(tileRows*outRowBytes, t.out)
 	})
 	finish()
 }
 
-func loadCorrections(t *byteTile) {
+func loadCorrections(t *intTile) {
 	t.each(func(sum VecVirtual, panel Register, _ Mem) { VMOVUPS(Mem{Base: panel}, sum) })
 }
 
 // halfBytesAVX2 sums a segment in 16 bits. The sums wrap around on the way, but
 // end in range.
 func halfBytesAVX2() {
-	byteKernel("halfBytesAVX2", avx2, byteParts{
+	intKernel("halfBytesAVX2", avx2, intParts{
 		secondVector: func() Op { return U32(32) },
-		startTile: func(t *byteTile) {
+		startTile: func(t *intTile) {
 			zeros := YMM()
 			VXORPS(zeros, zeros, zeros)
 			t.each(func(_ VecVirtual, _ Register, out Mem) { VMOVUPS(zeros, out) })
@@ -111,7 +114,7 @@ func halfBytesAVX2() {
 			VPMADDUBSW(lanes, row, v)
 			VPADDW(v, sum, sum)
 		},
-		endSegment: func(t *byteTile) {
+		endSegment: func(t *intTile) {
 			ones := YMM()
 			VPCMPEQW(ones, ones, ones)
 			VPSRLW(U8(15), ones, ones)
@@ -121,12 +124,25 @@ func halfBytesAVX2() {
 				VMOVUPS(sum, out)
 			})
 		},
-		endTile: func(*byteTile) {},
 	})
 }
 
-func bytesVNNI() {
-	byteKernel("bytesVNNI", avx512, byteParts{
+func halfWordsAVX2() {
+	intKernel("halfWordsAVX2", avx2, intParts{
+		secondVector: func() Op { return U32(32) },
+		startTile:    loadCorrections,
+		startSegment: func(*intTile) {},
+		multiply: func(sum, row, lanes VecVirtual) {
+			v := YMM()
+			VPMADDWD(lanes, row, v)
+			VPADDD(v, sum, sum)
+		},
+		endSegment: func(*intTile) {},
+	})
+}
+
+func vnni(name string, multiplyAdd func(...Op)) {
+	intKernel(name, avx512, intParts{
 		secondVector: func() Op {
 			half := GP64()
 			IMUL3Q(U32(segmentBytes), arg("segments"), half)
@@ -134,17 +150,14 @@ func bytesVNNI() {
 			return half
 		},
 		startTile:    loadCorrections,
-		startSegment: func(*byteTile) {},
-		multiply:     func(sum, row, lanes VecVirtual) { VPDPBUSD(lanes, row, sum) },
-		endSegment:   func(*byteTile) {},
-		endTile: func(t *byteTile) {
-			t.each(func(sum VecVirtual, _ Register, out Mem) { VMOVUPS(sum, out) })
-		},
+		startSegment: func(*intTile) {},
+		multiply:     func(sum, row, lanes VecVirtual) { multiplyAdd(lanes, row, sum) },
+		endSegment:   func(*intTile) {},
 	})
 }
 
 func contest() {
-	function("contestAVX2", "func(n int, near *uint32, products *int32, rows, contest *float32, a, b float32)")
+	function("contestAVX2", "func(n int, near *uint32, products *float32, rows, contest *float32, a, b float32)")
 	const scales, factorsA, factorsB, constants, results = 0, 1, 2, 3, 4
 	c, best := arg("contest"), []VecVirtual{YMM(), YMM(), YMM(), YMM()}
 	field := func(f, j int) Mem { return Mem{Base: c, Disp: f*outRowBytes + 32*j} }
@@ -159,7 +172,7 @@ func contest() {
 		VBROADCASTSS(Mem{Base: rows, Disp: 4}, shift)
 		for j := range best {
 			v, at := YMM(), Mem{Base: products, Disp: 32 * j}
-			VCVTDQ2PS(at, v)
+			VMOVUPS(at, v)
 			VMULPS(field(scales, j), v, v)
 			VMULPS(scale, v, v)
 			VADDPS(shift, v, v)

@@ -7,7 +7,12 @@ import (
 	"testing"
 )
 
-func TestByteProductsAreExact(t *testing.T) {
+func TestIntegerProductsAreExact(t *testing.T) {
+	t.Run("bytes", func(t *testing.T) { testIntegers(t, Bytes) })
+	t.Run("words", func(t *testing.T) { testIntegers(t, Words) })
+}
+
+func testIntegers(t *testing.T, p Precision) {
 	rng := rand.New(rand.NewPCG(4, 4))
 	// Vectors of each shape meet themselves and their opposites, which strains the 16-bit sums most.
 	shapes := []func(j int) float64{
@@ -21,7 +26,7 @@ func TestByteProductsAreExact(t *testing.T) {
 		func(int) float64 { return 0 },
 	}
 	for _, dim := range []int{1, 64, 100, 384} {
-		rows, panel, codes := NewByteRows(Lanes, dim), NewPanel(dim), make([][]int8, Lanes)
+		rows, panel, codes := p.NewRows(Lanes, dim), p.NewPanel(dim), make([][]int64, Lanes)
 		x := make([]float32, Padded(dim))
 		for i := range codes {
 			for j := range dim {
@@ -29,40 +34,35 @@ func TestByteProductsAreExact(t *testing.T) {
 					x[j] = float32(shapes[i/2%len(shapes)](j))
 				}
 			}
-			codes[i] = make([]int8, len(x))
-			rest := slices.Clone(x)
-			scale := float64(Quantize(codes[i], rest))
-			for j, q := range codes[i] {
-				if off := float64(x[j]) - scale*float64(q); math.Abs(off) > 0.501*scale || math.Abs(off-float64(rest[j])) > 2e-5*scale {
+			raw, rest := make([]byte, p.Size(dim)), slices.Clone(x)
+			scale := float64(p.Quantize(raw, rest))
+			for j := range x {
+				q := int64(int8(raw[j]))
+				if p == Words {
+					q = int64(int8(raw[2*j+1]))<<8 + int64(raw[2*j])
+				}
+				codes[i] = append(codes[i], q)
+				if off := float64(x[j]) - scale*float64(q); math.Abs(off) > 0.51*scale || math.Abs(off-float64(rest[j])) > 2e-7*math.Abs(float64(x[j])) {
 					t.Fatalf("%v became %d × %v, leaving %v", x[j], q, scale, rest[j])
 				}
 			}
-			rows.Set(i, codes[i])
-			panel.Set(i, codes[i])
+			rows.Set(i, raw)
+			panel.Set(i, raw)
 		}
 		for _, ks := range append(supported(), portable) {
 			out := make([]Products, Lanes+Spare)
-			ks.byteMul(out, rows, 1, Lanes, panel)
+			ks.intMul(out, rows, 1, Lanes, panel)
 			for i, row := range codes[1:] {
 				for lane, column := range codes {
-					var want int32
+					var want int64
 					for j := range row {
-						want += int32(row[j]) * int32(column[j])
+						want += row[j] * column[j]
 					}
-					if out[i][lane] != want {
-						t.Fatalf("%s, %d dimensions: row %d by lane %d is %d, want %d", ks.name, dim, i+1, lane, out[i][lane], want)
+					if out[i][lane] != float32(want) {
+						t.Fatalf("%s, %d dimensions: row %d by lane %d is %v, want %d", ks.name, dim, i+1, lane, out[i][lane], want)
 					}
 				}
 			}
 		}
 	}
-}
-
-func BenchmarkByteMul(b *testing.B) {
-	const rows, dim = 240, 1024
-	left, panel, out := NewByteRows(rows, dim), NewPanel(dim), make([]Products, rows)
-	for b.Loop() {
-		ByteMul(out, left, 0, rows, panel)
-	}
-	b.ReportMetric(2*rows*dim*Lanes*float64(b.N)/b.Elapsed().Seconds()/1e9, "GOP/s")
 }

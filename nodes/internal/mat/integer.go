@@ -1,0 +1,199 @@
+package mat
+
+import (
+	"encoding/binary"
+	"math"
+	"unsafe"
+)
+
+// A Precision is the number of bytes in a quantised value. Quantised vectors are
+// multiplied exactly, and faster than floats.
+type Precision int
+
+// The precisions.
+const (
+	Bytes Precision = 1
+	Words Precision = 2
+)
+
+// AVX2 sets the limits for Bytes. It multiplies an unsigned byte by a signed one,
+// adds two such products and saturates at 16 bits; so values are within ±limit,
+// and one side is stored with limit added. It then stays in 16 bits for a whole
+// segment, in which it keeps two sums of 32 products; so the 32 values in each of
+// these sums have a norm of at most 181, the root of 2^15.
+const (
+	// Lanes is the number of vectors in a Panel.
+	Lanes = 32
+
+	limit    = 90
+	segment  = 64      // in bytes
+	halfNorm = 181 - 3 // rounding 32 values adds under 3
+	wordNorm = 32000   // keeps a value within 16 bits, and a product within 32
+	tileRows = 6
+
+	// A panel is two halves of 16 lanes. A half starts with each lane's int32
+	// correction for the limit added to the other side. Each segment follows: the
+	// same correction for each of a lane's two int16 sums, and then 16 steps that
+	// hold 4 bytes of each lane. For Words, the corrections are 0.
+	stepBytes    = 64
+	segmentBytes = 17 * stepBytes
+)
+
+// FastIntegers reports whether IntMul is faster than Dot on this CPU.
+func FastIntegers() bool { return active().fastIntegers }
+
+// Padded returns the number of values in a quantised vector of dim dimensions.
+func Padded(dim int) int { return (dim + segment - 1) / segment * segment }
+
+// Size returns the number of bytes in a quantised vector of dim dimensions.
+func (p Precision) Size(dim int) int { return int(p) * Padded(dim) }
+
+// Quantize sets q to signed, little-endian integers so that scale·q is near x, and
+// leaves x − scale·q in x. x is finite and has a Padded length.
+func (p Precision) Quantize(q []byte, x []float32) (scale float32) {
+	// Adding the rounder rounds to a whole number, which is left in the low bits.
+	const rounder, least = 3 << 22, 1e-18
+	if p == Words {
+		scale = max(float32(math.Sqrt(float64(dotGo(x, x))))/wordNorm, least)
+	} else {
+		scale = max(byteScale(x), least)
+	}
+	inverse := 1 / scale
+	for i, v := range x {
+		shifted := v*inverse + rounder
+		if x[i] = v - (shifted-rounder)*scale; p == Words {
+			binary.LittleEndian.PutUint16(q[2*i:], uint16(math.Float32bits(shifted)))
+		} else {
+			q[i] = byte(math.Float32bits(shifted))
+		}
+	}
+	return scale
+}
+
+func byteScale(x []float32) float32 {
+	var top uint32 // without their signs, floats' bits are in the order of their sizes
+	var norm float32
+	for i := 0; i < len(x); i += segment {
+		var low, high float32
+		for j := i; j < i+segment; j += 4 {
+			v := (*[4]float32)(x[j:])
+			low, high = low+(v[0]*v[0]+v[1]*v[1]), high+(v[2]*v[2]+v[3]*v[3])
+			top = max(top, max(math.Float32bits(v[0])<<1, math.Float32bits(v[1])<<1), max(math.Float32bits(v[2])<<1, math.Float32bits(v[3])<<1))
+		}
+		norm = max(norm, low, high)
+	}
+	return max(math.Float32frombits(top>>1)/limit, float32(math.Sqrt(float64(norm)))/halfNorm)
+}
+
+// IntRows holds quantised vectors as the rows of an IntMul.
+type IntRows struct {
+	precision    Precision
+	data         []byte
+	size, stride int
+}
+
+// NewRows makes room for so many vectors.
+func (p Precision) NewRows(rows, dim int) IntRows {
+	// An odd number of cache lines a row keeps a tile's rows in different cache sets.
+	stride := p.Size(dim) | 64
+	return IntRows{p, make([]byte, (rows+tileRows)*stride), p.Size(dim), stride}
+}
+
+// Set stores a vector from Quantize.
+func (r IntRows) Set(i int, q []byte) {
+	row := r.data[i*r.stride:][:r.size]
+	if r.precision == Words {
+		copy(row, q)
+		return
+	}
+	// Eight at a time: the top bits are added apart, so that no carry leaves a byte.
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	for j := 0; j < len(row); j += 8 {
+		v := binary.NativeEndian.Uint64(q[j:])
+		binary.NativeEndian.PutUint64(row[j:], (v&^tops+limit*ones)^(v&tops))
+	}
+}
+
+// A Panel holds quantised vectors as the columns of an IntMul.
+type Panel struct {
+	precision Precision
+	data      []byte
+}
+
+// NewPanel returns a panel of zero vectors.
+func (p Precision) NewPanel(dim int) Panel {
+	return Panel{p, make([]byte, 2*halfPanel(p.Size(dim)/segment))}
+}
+
+func halfPanel(segments int) int { return stepBytes + segments*segmentBytes }
+
+// inLane returns where a vector's j-th byte lies, from the start of its lane.
+func inLane(j int) int { return halfPanel(j/segment) + (1+j%segment/4)*stepBytes + j%4 }
+
+// Set stores a vector from Quantize.
+func (p Panel) Set(lane int, q []byte) {
+	out, total := p.data[lane/16*len(p.data)/2+lane%16*4:], 0
+	for j := 0; j < len(q); j += 4 {
+		*(*[4]byte)(out[inLane(j):]) = [4]byte(q[j:])
+	}
+	for s := 0; s < len(q)/segment && p.precision == Bytes; s++ {
+		var sums [2]int
+		for j, v := range q[s*segment:][:segment] {
+			sums[j%4/2] -= limit * int(int8(v))
+		}
+		binary.LittleEndian.PutUint16(out[halfPanel(s):], uint16(sums[0]))
+		binary.LittleEndian.PutUint16(out[halfPanel(s)+2:], uint16(sums[1]))
+		total += sums[0] + sums[1]
+	}
+	binary.LittleEndian.PutUint32(out, uint32(total))
+}
+
+// Products holds one row's dot products with a panel's vectors.
+type Products = [Lanes]float32
+
+// Spare is how many further elements IntMul may overwrite in its result.
+const Spare = tileRows - 1
+
+// IntMul sets out[i] to the products of row from+i, for the rows from to to.
+func IntMul(out []Products, r IntRows, from, to int, p Panel) { active().intMul(out, r, from, to, p) }
+
+func (ks *kernels) intMul(out []Products, r IntRows, from, to int, p Panel) {
+	kernel := ks.bytes
+	if r.precision == Words {
+		kernel = ks.words
+	}
+	if tiles, segments := (to-from+Spare)/tileRows, r.size/segment; tiles > 0 {
+		rows := r.data[from*r.stride:][:tiles*tileRows*r.stride]
+		kernel(tiles, segments, &rows[0], r.stride, &p.data[:2*halfPanel(segments)][0], &out[:tiles*tileRows][0][0])
+	}
+}
+
+// An intFunc multiplies whole tiles of rows by a panel.
+type intFunc func(tiles, segments int, rows *byte, stride int, panel *byte, out *float32)
+
+// byHalves makes an intFunc of one that fills 16 lanes.
+func byHalves(half intFunc) intFunc {
+	return func(tiles, segments int, rows *byte, stride int, panel *byte, out *float32) {
+		half(tiles, segments, rows, stride, panel, out)
+		second := (*byte)(unsafe.Add(unsafe.Pointer(panel), halfPanel(segments)))
+		half(tiles, segments, rows, stride, second, (*float32)(unsafe.Add(unsafe.Pointer(out), 4*16)))
+	}
+}
+
+func (p Precision) halfGo(tiles, segments int, rows *byte, stride int, panel *byte, out *float32) {
+	left, right := unsafe.Slice(rows, tiles*tileRows*stride), unsafe.Slice(panel, halfPanel(segments))
+	sums := unsafe.Slice(out, tiles*tileRows*Lanes-16)
+	for i := range tiles * tileRows {
+		for lane := range 16 {
+			var sum int32
+			for j := 0; j < segments*segment; j += int(p) {
+				if x, y := left[i*stride+j:], right[lane*4+inLane(j):]; p == Words {
+					sum += int32(int16(binary.LittleEndian.Uint16(x))) * int32(int16(binary.LittleEndian.Uint16(y)))
+				} else {
+					sum += (int32(x[0]) - limit) * int32(int8(y[0]))
+				}
+			}
+			sums[i*Lanes+lane] = float32(sum)
+		}
+	}
+}

@@ -1,0 +1,85 @@
+package maxsim
+
+import (
+	"context"
+	"slices"
+
+	"colieeflow/nodes/internal/mat"
+)
+
+// pack quantises the members' vectors into panels.
+func (b *batch) pack(x *index) {
+	dim, rows := b.queries.Dim, len(x.scalings)
+	e, lane := newEncoder(x.precision, x.queryCentre), 0
+	b.panels, b.plans = b.panels[:0], b.plans[:0]
+	for m, q := range b.members {
+		sums := plan{lane: lane}
+		for vector := range slices.Chunk(b.queries.Rows(q), dim) {
+			l := lane % mat.Lanes
+			if l == 0 {
+				b.panels = append(b.panels, panel{values: x.precision.NewPanel(dim)})
+			}
+			p := &b.panels[len(b.panels)-1]
+			if l == 0 || lane == sums.lane {
+				p.shares = append(p.shares, share{member: m, from: l})
+			}
+			p.shares[len(p.shares)-1].to = l + 1
+
+			e.centred(vector)
+			c := e.encode()
+			p.values.Set(l, e.bytes)
+			// Two products can be off in opposite ways, so a row is near within twice the bound.
+			slack := x.slack * c.size
+			p.contest.Scales[l], p.contest.A[l], p.contest.B[l], p.contest.C[l] = c.scale, 2*c.loss, 2*(c.norm+c.loss), 2*slack
+			sums.offset += float64(mat.Dot(vector, x.docCentre)) + float64(slack)
+			sums.loss, sums.norm = sums.loss+float64(c.loss), sums.norm+float64(c.norm+c.loss)
+			lane++
+		}
+		b.plans = append(b.plans, sums)
+	}
+	b.near = slices.Grow(b.near[:0], len(b.panels)*rows)
+	for i := range b.panels {
+		b.panels[i].near = b.near[i*rows : (i+1)*rows]
+	}
+}
+
+// estimate screens every allowed pair. A block of documents stays in the second
+// cache while each panel in turn meets the stretches of it that its queries allow.
+func (b *batch) estimate(ctx context.Context, x *index) {
+	blockRows := max(48, 128<<10/x.precision.Size(b.docs.Dim))
+	for from, to := 0, 0; from < len(x.order) && ctx.Err() == nil; from = to {
+		for to < len(x.order) && x.starts[to]-x.starts[from] < blockRows {
+			to++
+		}
+		b.products = slices.Grow(b.products[:0], x.starts[to]-x.starts[from]+mat.Spare)
+		for i := range b.panels {
+			p := &b.panels[i]
+			for start := from; start < to; start++ {
+				end := start
+				for end < to && slices.ContainsFunc(p.shares, func(s share) bool { return b.allowed[s.member][x.order[end]] }) {
+					end++
+				}
+				b.meet(x, p, start, end)
+				start = end
+			}
+		}
+	}
+}
+
+// meet adds a panel's part of the estimates for order[from:to].
+func (b *batch) meet(x *index, p *panel, from, to int) {
+	first := x.starts[from]
+	b.met += (x.starts[to] - first) * mat.Lanes
+	mat.IntMul(b.products, x.rows, first, x.starts[to], p.values)
+	for i := from; i < to; i++ {
+		start, end := x.starts[i], x.starts[i+1]
+		p.contest.Run(p.near[start:], b.products[start-first:end-first], x.scalings[start:end], x.norms[i], x.losses[i])
+		for _, s := range p.shares {
+			var sum float64
+			for _, best := range p.contest.Best[s.from:s.to] {
+				sum += float64(best)
+			}
+			b.scores[s.member][x.order[i]] += sum
+		}
+	}
+}
