@@ -63,8 +63,11 @@ nodes:
   semantic:     {use: features.rankings, ranking: shortlist, rankings: [dense], names: [maxsim], group: semantic}
   features:
     {use: features.join, tables: [propositions, quotations, overlap, legal, cosines, lexical, semantic], centre: 50}
-  # Many of these features are about as good as the best, so anchoring on that one only holds the learner back.
-  mlp:          {use: learn.fit_mlp, features: features@train, labels: labels@train, anchor: false}
+  # One layer varies least from seed to seed. Many features are about as good as the best, so with
+  # 25 training queries or more an anchor on that one only holds the learner back; with fewer, set it.
+  mlp:
+    {use: learn.fit_mlp, features: features@train, labels: labels@train,
+     hidden: [64], batch: 1024, rate: 0.003, decay: 3, anchor: false}
   trees:        {use: learn.fit_trees, features: features@train, labels: labels@train, anchor: false}
   reranked:     {use: learn.score, model: mlp, features: features}
 
