@@ -1,7 +1,6 @@
 package llm
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -12,9 +11,10 @@ import (
 )
 
 var (
-	listLabel = regexp.MustCompile(`<(?:articles|paragraphs|documents)>([^<]*)|` +
-		`(?:^|[\n.。,{>])[ \t-]*(?:(?:relevant|selected|needed) |関連|必要な|根拠)?(?:articles?|paragraphs?|documents?|条文)[ \t]*:+` +
-		`[ \t]*((?:\n[ \t]*- .*)+|\n?.*)`)
+	listLabel = regexp.MustCompile(`<(?:articles|paragraphs|documents)>|` +
+		`(?:^|[\n.。,{>])[ \t-]*(?:(?:relevant|selected|needed) |関連|必要な|根拠)?(?:articles?|paragraphs?|documents?|条文)[ \t]*:+`)
+	// After a label, the list is a run of bullets or else one line.
+	listLines = regexp.MustCompile(`^[ \t]*(?:(?:\n[ \t]*- .*)+|\n?.*)`)
 	listEnd   = regexp.MustCompile(`[}<]|(?:final )?answer *:|(?:最終)?(?:回答|答え) *:`)
 	listBreak = regexp.MustCompile(`(?:[,、;・\n ]|\band\b|及び|および)+`)
 	listWord  = regexp.MustCompile(`(?:^|[\s,])(?:-|articles?|art\.|paragraphs?|documents?) `)
@@ -23,12 +23,16 @@ var (
 // chosen reads the list of documents in a visible text, and returns them in the
 // order in which they were offered. A list that names any other is not read.
 func chosen(text string, offered []string) ([]string, error) {
-	lists := listLabel.FindAllStringSubmatch(text, -1)
-	if lists == nil {
+	labels := listLabel.FindAllStringIndex(text, -1)
+	if labels == nil {
 		return nil, errors.New(`it holds no list such as "Articles: 1, 2"`)
 	}
-	last := lists[len(lists)-1]
-	list := listEnd.Split(cmp.Or(last[1], last[2]), 2)[0]
+	end := labels[len(labels)-1][1]
+	list := text[end:]
+	if text[end-1] != '>' {
+		list = listLines.FindString(list)
+	}
+	list = listEnd.Split(list, 2)[0]
 	names := make([]string, len(offered))
 	for i, id := range offered {
 		names[i] = plain(id)

@@ -69,11 +69,12 @@ const (
 	// A label counts only where a clause starts, so that "I cannot tell whether
 	// the answer is yes" and an echo of the instructions hold none.
 	clause = `(?:^|[\n.。!,、{>])[ \t-]*(?:(?:so|thus|hence|therefore|したがって|よって)[ ,、]*)?(?:the |my )?`
-	colon  = `[ \t]*(?:[:=]+|is\b:?|は[、:]?)\s*`
+	// A label stops short of the line end, with which the next label may start.
+	colon = `[ \t]*(?:[:=]+|is\b:?|は[、:]?)`
 )
 
 var (
-	finalLabel = regexp.MustCompile(`<(?:final )?answer>\s*(?:(?:final )?answer:\s*)?|\\boxed\{|` + clause + `(?:final answer|最終的?な?(?:回答|解答|答え))` + colon)
+	finalLabel = regexp.MustCompile(`<(?:final )?answer>(?:\s*(?:final )?answer:)?|\\boxed\{|` + clause + `(?:final answer|最終的?な?(?:回答|解答|答え))` + colon)
 	otherLabel = regexp.MustCompile(clause + `(?:(?:correct )?answer|verdict|label|conclusion|decision|回答|解答|答え?|結論|判定)` + colon)
 	// What may follow an answer: without it, "no idea", "N/A" and "Yes or No" would be read.
 	wordEnd = regexp.MustCompile(`^(?:です|である)?(?:[ \t]*(?:$|[\n<}。、—])|[.,;:!)]+(?:$|[\s<}])| +[-–(]|\(| +(?:because|since)\b)`)
@@ -82,7 +83,7 @@ var (
 
 // opening reads the answer with which text begins.
 func (l lexicon) opening(text string) (yes, ok bool) {
-	text = strings.TrimLeft(text, " \t(")
+	text = strings.TrimLeft(text, " \t\n(")
 	longest := ""
 	for word := range l {
 		if len(word) > len(longest) && strings.HasPrefix(text, word) {

@@ -34,7 +34,7 @@ var replies = map[string][]string{
 		"<think>Answer: No</think>Yes", "Answer: No\n</think>\n\nYes", "<reasoning>Answer: No</reasoning>\nYes",
 		"<answer>Yes</answer><reasoning>Final answer: No</reasoning>", "<reasoning>Answer: No, unless\nAnswer: Yes",
 		"Answer: No. Wait, the proviso applies.\nFinal answer: Yes", "Articles: 5\r\nFinal answer: Yes\r\n",
-		"Answer: Yes\nConclusion: the statement follows.",
+		"最終回答:\nFinal answer: Yes", "Answer: Yes\nConclusion: the statement follows.",
 	},
 	"N": {
 		"No", "n", "No.", "False", "いいえ", "いいえ、誤りです。", "Answer: N", "Verdict: not entailed", "答え: 正しくない",
@@ -113,7 +113,14 @@ func checkParser(t interface{ Errorf(string, ...any) }, text string) {
 		if got := said(ir.Attempt{Text: "<think>" + text + "</think>\n" + last}); got != want {
 			t.Errorf("the thinking %q turns %s into %s", text, want, got)
 		}
-		if got := said(ir.Attempt{Text: text + "\n" + last}); got != want && got != "?" {
+		// Only thinking that is left open may hide a last line.
+		whole := ir.Attempt{Text: text + "\nArticles: 10\n" + last}
+		if shown, err := visible(whole); err == nil {
+			if ids, _ := chosen(shown, offered); !slices.Equal(ids, []string{"10"}) {
+				t.Errorf("%q before it turns the list 10 into %q", text, ids)
+			}
+		}
+		if got := said(ir.Attempt{Text: text + "\n" + last}); got != want && (got != "?" || !strings.Contains(text, "<think>")) {
 			t.Errorf("%q before it turns a final %s into %s", text, want, got)
 		}
 	}
