@@ -30,5 +30,5 @@ func (n FitAttacks) Run(ctx context.Context) (model.Weights, error) {
 		return model.Weights{}, err
 	}
 	op := model.Op{Name: "fit_attacks", Options: map[string]any{"tuning": n.Tuning, "tokens": n.Tokens}}
-	return n.Model.Train(ctx, op, n.Pairs.Items)
+	return n.Model.Train(ctx, op, map[string]any{"pairs": n.Pairs.Items})
 }

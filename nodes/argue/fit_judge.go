@@ -99,5 +99,5 @@ func (n FitJudge) Run(ctx context.Context) (model.Weights, error) {
 			"max_claims": n.MaxClaims, "claim_tokens": n.ClaimTokens, "fact_tokens": n.FactTokens,
 			"span_layers": n.SpanLayers, "width": n.Width,
 		},
-	}}, data)
+	}}, map[string]any{"cases": data})
 }

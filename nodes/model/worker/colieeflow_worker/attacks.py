@@ -49,7 +49,7 @@ class PairClassifier(nn.Module):
 
 def fit(request: Request) -> list[Json]:
     model = PairClassifier(encoder.for_training(request), request.options["tokens"])
-    given = request.items[0]
+    given = request.items[0]["pairs"]
     encoded = model.pairs.encode([(pair["a"], pair["b"]) for pair in given])
     report = encoder.train(
         request, model, [(e, pair["conflict"]) for e, pair in zip(encoded, given, strict=True)], model.loss

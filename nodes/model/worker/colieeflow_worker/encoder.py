@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -26,7 +26,8 @@ class Encoder(nn.Module):
         config = loading.config(request)
         self.device, self.precision = loading.device(request.model), loading.dtype(request.model)
         # BERT's pooler is unused here, and a masked language model's files often lack it.
-        has_pooler = "add_pooling_layer" in inspect.signature(MODEL_MAPPING[type(config)]).parameters
+        architecture: Any = MODEL_MAPPING[type(config)]
+        has_pooler = "add_pooling_layer" in inspect.signature(architecture).parameters
         # Small updates vanish in 16-bit weights, so dtype applies to the arithmetic alone.
         exact = replace(request, model=replace(request.model, dtype="fp32"))
         self.model = loading.pretrained(exact, AutoModel, **({"add_pooling_layer": False} if has_pooler else {}))

@@ -104,10 +104,9 @@ class Hierarchy(nn.Module):
                 rationales = rationales + crf.loss(emissions, tags.clamp(min=0), tags >= 0).sum()
         # By the claim, so that the two weights compare losses of one scale.
         rationales = rationales / max(1, sum(len(w.claims) for w in windows))
-        return (
-            verdict_weight * nn.functional.binary_cross_entropy_with_logits(verdicts, torts)
-            + rationale_weight * rationales
-        )
+        verdict = nn.functional.binary_cross_entropy_with_logits(verdicts, torts)
+        total: Tensor = verdict_weight * verdict + rationale_weight * rationales
+        return total
 
     def judge(self, cases: list[Json]) -> list[Json]:
         split = [self.windows(case) for case in cases]
@@ -137,7 +136,7 @@ class Hierarchy(nn.Module):
 def fit(request: Request) -> list[Json]:
     options = request.options
     model = Hierarchy(encoder.for_training(request), options["shape"])
-    split = [model.windows(case) for case in request.items[0]]
+    split = [model.windows(case) for case in request.items[0]["cases"]]
     report = encoder.train(
         request,
         model,

@@ -66,6 +66,7 @@ PAIRS = [{"a": a, "b": b, "conflict": a != b} for a in "正誤" for b in "正誤
 def fit(op, base, folder, data, options, **more):
     for name in ("checkpoints", "output"):
         (folder / name).mkdir(parents=True, exist_ok=True)
+    data = {"cases" if op == "fit_torts" else "pairs": data}
     return reply(
         op, base, [data], options, checkpoints=str(folder / "checkpoints"), output=str(folder / "output"), **more
     )
