@@ -33,6 +33,8 @@ type Record struct {
 	Name string
 	// Made is in nanoseconds since 1970.
 	Made int64
+	// Seconds is how long the step took.
+	Seconds float64
 }
 
 // probe looks for a manifest among the records that share its hash, which sit

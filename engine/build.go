@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -33,6 +32,8 @@ type built struct {
 	// unlabelled says why those labels are missing.
 	unlabelled string
 	required   bool
+	// lacking caches what lacks has found.
+	lacking *bool
 }
 
 // A trail is a path through the graph, for messages.
@@ -174,7 +175,7 @@ func (b *builder) merge(declaration int, s *Step) *Step {
 	if known := b.steps[string(id)]; known != nil {
 		return known
 	}
-	s.serial, s.Variant = len(b.steps), b.variant.Name
+	s.serial = len(b.steps)
 	b.steps[string(id)] = s
 	return s
 }
@@ -238,63 +239,6 @@ func (b *builder) labelsPath() string {
 		}
 	}
 	return *b.labels
-}
-
-func (p *planner) pathFault(path string) error {
-	err, ok := p.faults[path]
-	if !ok {
-		_, err = os.Stat(path)
-		if pe, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pe.Err
-		}
-		p.faults[path] = err
-	}
-	return err
-}
-
-// require reports what a needed node, and each above it, lacks on this machine.
-func (b *builder) require(n *built) {
-	if n.required {
-		return
-	}
-	n.required = true
-	for _, in := range n.inputs {
-		b.require(in)
-	}
-	d := n.decl
-	if d == nil {
-		return
-	}
-	if b.used = append(b.used, d); d.reported {
-		return
-	}
-	d.reported = true
-	for _, what := range d.absent {
-		b.noticef("%s goes without %s", d.name, what)
-	}
-	ds := slices.Clone(d.Unmet)
-	if !b.WithoutModels {
-		ds = append(ds, d.Unmodelled...)
-	}
-	for _, use := range d.paths {
-		if use.path == "" && use.from.SplitKey == pipeline.LabelsKey {
-			ds.Addf(use.from.Pos, "the split %s has no labels", d.Split)
-		} else if use.path != "" && b.pathFault(use.path) != nil {
-			ds.Addf(use.from.Pos, "%s: %v", use.path, b.pathFault(use.path))
-		}
-	}
-	for _, o := range d.outside {
-		if c, ok := o.value.(Command); ok {
-			name := "\x00" + c.Argv[0]
-			if _, ok := b.faults[name]; !ok {
-				_, b.faults[name] = c.Program()
-			}
-			if err := b.faults[name]; err != nil {
-				ds.Addf(d.at, "%v", err)
-			}
-		}
-	}
-	b.report(d.name, ds)
 }
 
 // checkUnused finds the faults of nodes that the variant does not need, and

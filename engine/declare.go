@@ -56,7 +56,7 @@ func (p *planner) declare(scope *pipeline.Scope, name, split string) *declaratio
 	keyed := renderer{forKey: true}
 	d.key = keyed.settings(d.config)
 	d.outside = keyed.outside
-	signature := appendLines([]byte(d.kind.Name), d.settings)
+	signature := appendLines([]byte(d.kind.Name+d.undefined), d.settings)
 	for _, m := range d.models {
 		signature = append(signature, m.id...)
 	}

@@ -40,6 +40,8 @@ type decoder struct {
 	paths    []pathUse
 	commands []*pipeline.Value
 	models   []*Model
+	// undefined names the roles that have no model, so that they still tell steps apart.
+	undefined string
 	// absent names what the fields tagged "maybe" go without.
 	absent []string
 }
@@ -257,6 +259,7 @@ func (d *decoder) role(dst reflect.Value, f *Field, name *pipeline.Value) {
 	}
 	entry := d.Model(name)
 	if entry == nil {
+		d.undefined += name.Text + "\n"
 		return
 	}
 	value := reflect.New(dst.Type().Elem())

@@ -17,9 +17,6 @@ func (p *Plan) WriteDOT(w io.Writer) error {
 	ids, taken := map[*Step]string{}, map[string]bool{}
 	for _, s := range p.Steps {
 		name := escape(s.Name())
-		if taken[name] && !s.Added() {
-			name += " in " + escape(s.Variant)
-		}
 		if ids[s] = name; taken[name] {
 			ids[s] += fmt.Sprint(" #", s.index)
 		}

@@ -70,6 +70,9 @@ type Field struct {
 	maybe  bool
 }
 
+// IsRole reports whether the field names a model.
+func (f *Field) IsRole() bool { return f.Type.Implements(roleType) }
+
 // isList reports whether an input takes a list of nodes.
 func (f *Field) isList() bool { return f.Type.Kind() == reflect.Slice }
 

@@ -15,7 +15,7 @@ import (
 // WriteOutputs writes a variant's finished outputs into its folder under dir,
 // and returns the path for each node. It writes nothing if one cannot be made.
 func (r *Result) WriteOutputs(v *Variant, dir string) (map[string]string, error) {
-	dir = filepath.Join(dir, folderName(v.Name))
+	dir = filepath.Join(dir, FolderName(v.Name))
 	files, owners := map[string]string{}, map[string]string{}
 	var writes []func() error
 	for _, t := range v.Outputs {
@@ -95,9 +95,9 @@ func replace(path string, fill func(temp string) error) error {
 	return nil
 }
 
-// folderName escapes what a run's name could use to leave the output folder, or
+// FolderName escapes what a run's name could use to leave the output folder, or
 // that some file system forbids.
-func folderName(run string) string {
+func FolderName(run string) string {
 	var b strings.Builder
 	for i := range len(run) {
 		if c := run[i]; c < ' ' || strings.IndexByte(`/\:*?"<>|%`, c) >= 0 || c == '.' && i == 0 {

@@ -23,6 +23,8 @@ type Request struct {
 	Outputs []string
 	// Inspect names nodes to compute for looking at. They may depend on labels.
 	Inspect []string
+	// Optional drops a node of Inspect whose files or models are missing.
+	Optional bool
 	// OnlyInspect leaves out `output` and `report`.
 	OnlyInspect bool
 	// WithoutModels accepts roles that are not defined. Such a plan cannot run.
@@ -45,6 +47,8 @@ type Plan struct {
 type Variant struct {
 	Name                        string
 	Outputs, Reports, Inspected []Target
+
+	declarations []*declaration
 }
 
 // A Target is a node that was asked for, and the step that computes it.
@@ -59,7 +63,8 @@ type Step struct {
 	Node, Split string
 	// Fold counts from 1 in a step that belongs to one fold.
 	Fold int
-	// Variant names the first run or cell that needed the step.
+	// Variant names the first run or cell that needed the step, or is "" if the
+	// plan's first one did.
 	Variant string
 	Kind    *Kind
 	Inputs  []Input
@@ -88,12 +93,16 @@ type Model struct {
 	id       string
 }
 
-// Name returns "node@split", with the fold if there is one.
+// Name returns "node@split", with the fold and the variant if the step has them.
 func (s *Step) Name() string {
-	name := s.Node
-	if s.Split != "" {
-		name += "@" + s.Split
+	if s.Variant == "" {
+		return s.nameInRun()
 	}
+	return s.nameInRun() + " in " + s.Variant
+}
+
+func (s *Step) nameInRun() string {
+	name := Place{s.Node, s.Split}.String()
 	if s.Fold > 0 {
 		name += fmt.Sprintf(" (fold %d)", s.Fold)
 	}
@@ -141,7 +150,7 @@ func NewPlan(file *pipeline.File, kinds []Kind, req Request) (*Plan, error) {
 		v := newBuilder(p, variant).targets()
 		plan.Variants = append(plan.Variants, v)
 		for _, t := range v.Targets() {
-			plan.add(t.Step)
+			plan.add(t.Step, v)
 		}
 	}
 	if err := p.errors.Err(); err != nil {
@@ -169,12 +178,15 @@ func (p *planner) noticef(format string, args ...any) {
 	}
 }
 
-func (plan *Plan) add(s *Step) {
+func (plan *Plan) add(s *Step, v *Variant) {
 	if s.index > 0 {
 		return
 	}
 	for _, in := range s.Inputs {
-		plan.add(in.Step)
+		plan.add(in.Step, v)
+	}
+	if v != plan.Variants[0] {
+		s.Variant = v.Name
 	}
 	plan.Steps = append(plan.Steps, s)
 	s.index = len(plan.Steps)
@@ -215,7 +227,8 @@ func (b *builder) targets() *Variant {
 		metrics := map[string]string{}
 		v.Reports = b.each(b.file.Report, func(name *pipeline.Value, n *built) bool { return b.checkReport(name, n, metrics) })
 	}
-	v.Inspected = b.each(b.named(b.Inspect), func(*pipeline.Value, *built) bool { return true })
+	v.Inspected = b.each(b.named(b.Inspect), func(_ *pipeline.Value, n *built) bool { return !b.Optional || !b.lacks(n) })
+	v.declarations = b.used
 	b.checkUnused()
 	return v
 }

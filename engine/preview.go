@@ -22,7 +22,7 @@ type Forecast struct {
 
 // recordName is what ties a step to its earlier runs. It is no part of the key.
 func (p *Plan) recordName(s *Step) string {
-	return filepath.Base(p.File.Source.Name) + " " + s.Name()
+	return filepath.Base(p.File.Source.Name) + " " + s.nameInRun()
 }
 
 // Preview forecasts each step of the plan, and runs none.

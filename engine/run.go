@@ -44,9 +44,11 @@ type Outcome struct {
 	Cached bool
 	// Seconds is the step's own work, without reading inputs or storing output.
 	Seconds float64
-	Digest  cache.Digest
-	Size    int64
-	Notes   []string
+	// Saved is what a cached step took when it ran.
+	Saved  float64
+	Digest cache.Digest
+	Size   int64
+	Notes  []string
 	// Err is the step's own failure.
 	Err error
 	// Guessed is set in a dry run when the value, or the failure, comes of a placeholder.

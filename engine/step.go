@@ -86,7 +86,7 @@ func (r *Result) lookup(a *attempt) (o Outcome, hit bool, err error) {
 	}
 	record.Manifest = "" // nothing reads it again, and a large plan has many
 	r.task(a.step).product.Store(&product{record: record, typ: a.step.Kind.Output, stored: true})
-	return Outcome{Cached: true, Digest: record.Digest, Size: record.Size, Notes: record.Notes}, true, nil
+	return Outcome{Cached: true, Saved: record.Seconds, Digest: record.Digest, Size: record.Size, Notes: record.Notes}, true, nil
 }
 
 // heal runs a step again because its stored value is damaged.
@@ -210,6 +210,7 @@ func (r *Result) compute(a *attempt) (*product, [][]byte, Outcome, error) {
 	}
 	p := &product{typ: s.Kind.Output, record: &cache.Record{
 		Manifest: a.manifest, Digest: o.Digest, Size: o.Size, Notes: o.Notes, Name: r.Plan.recordName(s), Made: time.Now().UnixNano(),
+		Seconds: o.Seconds,
 	}}
 	r.shelf.put(p, value)
 	r.task(s).product.Store(p)

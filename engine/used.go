@@ -44,7 +44,7 @@ func (b *builder) fillUsedRoles() {
 	}
 	slices.Sort(roles)
 	list := &pipeline.Value{Pos: b.file.Pos, Shape: pipeline.List, Items: b.named(slices.Compact(roles))}
-	for _, key := range b.named(fields) {
-		b.scope.Override(pipeline.Override{Key: key, Value: list}, &b.errors)
+	for _, key := range fields {
+		b.scope.Override(pipeline.Set(key, list), &b.errors)
 	}
 }

@@ -147,6 +147,9 @@ func nameLength(text string) int {
 	return end
 }
 
+// HasModels reports whether a models file was given.
+func (f *File) HasModels() bool { return f.modelsFile != "" }
+
 // Splits returns the names of the splits.
 func (f *File) Splits() []string { return f.splits.Names() }
 
@@ -180,8 +183,13 @@ func (f *File) Split(name string, ds *Diagnostics) string {
 	return f.choose("split", name, f.Splits(), ds)
 }
 
-// Run returns a named run; "" asks for the default.
+// Run returns a named run, or a grid's cell as "GRID/CELL"; "" asks for the default.
 func (f *File) Run(name string, ds *Diagnostics) Variant {
+	if f.Runs.Get(name) == nil {
+		if cell, ok := f.cell(name, ds); ok {
+			return cell
+		}
+	}
 	name = f.choose("run", name, f.RunNames(), ds)
 	return Variant{Name: name, Overrides: Overrides(f.Runs.Get(name))}
 }
@@ -202,8 +210,12 @@ type Override struct {
 	Key, Value *Value
 }
 
-// Overrides lists the entries of a map, which may be nil. Whole nodes and models
-// come before fields, so that the order in the file means nothing.
+// Set returns an override of the key, placed where the value is.
+func Set(key string, value *Value) Override {
+	return Override{&Value{Pos: value.Pos, Shape: Scalar, Text: key}, value}
+}
+
+// Overrides lists the entries of a map, which may be nil.
 func Overrides(m *Value) (list []Override) {
 	if m == nil {
 		return nil
@@ -211,6 +223,12 @@ func Overrides(m *Value) (list []Override) {
 	for i, key := range m.Keys {
 		list = append(list, Override{key, m.Items[i]})
 	}
+	return wholeFirst(list)
+}
+
+// wholeFirst puts whole nodes and models before fields, so that the order in
+// the file means nothing.
+func wholeFirst(list []Override) []Override {
 	slices.SortStableFunc(list, func(a, b Override) int {
 		return strings.Count(a.Key.Text, ".") - strings.Count(b.Key.Text, ".")
 	})

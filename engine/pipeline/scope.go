@@ -93,6 +93,8 @@ func (s *Scope) Lookup(name string) *Value {
 type Resolver struct {
 	Scope *Scope
 	Split string
+	// KeepSplit leaves `$split.key` as it is.
+	KeepSplit bool
 	// Errors holds faults of the file. Unmet holds what this split lacks and
 	// Unmodelled what the models file lacks, which matter only if the value is needed.
 	Errors, Unmet, Unmodelled Diagnostics
@@ -112,6 +114,16 @@ func (r *Resolver) Faults() int { return len(r.Errors) + len(r.Unmet) + len(r.Un
 // Agrees reports whether another scope gives the same for all that r has read.
 func (r *Resolver) Agrees(other *Scope) bool {
 	return !slices.ContainsFunc(r.reads, func(x read) bool { return other.Lookup(x.name) != x.raw })
+}
+
+// Disagreements names what r has read and another scope gives otherwise.
+func (r *Resolver) Disagreements(other *Scope) (names []string) {
+	for _, x := range r.reads {
+		if theirs := other.Lookup(x.name); theirs != nil && x.raw != nil && theirs.String() != x.raw.String() {
+			names = append(names, x.name)
+		}
+	}
+	return names
 }
 
 // Read reports whether r has read the param, node or "models.ROLE".
@@ -169,7 +181,7 @@ func (r *Resolver) reference(v *Value) *Value {
 	rest, ofSplit := strings.CutPrefix(v.Text[1:], "split.")
 	name, suffix := rest[:nameLength(rest)], rest[nameLength(rest):]
 	// Shell text such as "$1" and "$x + 1" is not a reference.
-	if name == "" || name[0] <= '9' || suffix != "" && suffix[0] != '/' {
+	if name == "" || name[0] <= '9' || suffix != "" && suffix[0] != '/' || ofSplit && r.KeepSplit {
 		return v
 	}
 	var target *Value

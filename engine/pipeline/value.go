@@ -81,6 +81,15 @@ func (v *Value) with(key, item *Value) *Value {
 	return &out
 }
 
+// Without returns a copy of a map that lacks the key.
+func (v *Value) Without(key string) *Value {
+	out := *v
+	if i := v.index(key); i >= 0 {
+		out.Keys, out.Items = slices.Delete(slices.Clone(v.Keys), i, i+1), slices.Delete(slices.Clone(v.Items), i, i+1)
+	}
+	return &out
+}
+
 // String returns the value as one line of YAML.
 func (v *Value) String() string {
 	parts := make([]string, len(v.Items))
