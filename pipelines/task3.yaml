@@ -152,6 +152,7 @@ runs:
 grids:
   ablation:
     base: offline
+    metric: f2
     each:
       no_references: {shortlist.ranking: bm25}
       no_lexical:    {features.drop: [lexical]}

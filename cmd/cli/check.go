@@ -4,6 +4,9 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+
+	"colieeflow/engine"
+	"colieeflow/experiment"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -11,11 +14,13 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check PIPELINE",
 		Short: "Find every load error in a pipeline, without running it",
 		Long: `Check the YAML, the kinds, fields and types, and that the files it names exist.
-All runs are checked unless --run names some. Roles are checked when --models is given.`,
+All runs and grids are checked unless --run names some. Roles are checked when --models is given.`,
 		Example: "  colieeflow check pipelines/task1.yaml --models pipelines/models/small.yaml",
 		Args:    cobra.ExactArgs(1),
 	}, func(_ context.Context, s *session, _ []string) error {
+		var grids []string
 		if len(s.runs) == 0 {
+			grids = s.file.Grids.Names()
 			s.runs = s.file.RunNames()
 			s.file.CheckDefaults(&s.faults)
 		}
@@ -25,8 +30,25 @@ All runs are checked unless --run names some. Roles are checked when --models is
 		if err != nil {
 			return err
 		}
+		// A grid is checked as it stands: --set may be meant for the runs.
+		if len(s.sets) == 0 {
+			if err := s.checkGrids(req, grids); err != nil {
+				return err
+			}
+		}
 		s.result["ok"] = true
 		s.printf("%s is sound: %d nodes, %d runs, %d steps\n", s.file.Source.Name, len(s.file.Nodes), len(plan.Variants), len(plan.Steps))
 		return nil
 	})
+}
+
+func (s *session) checkGrids(req engine.Request, names []string) error {
+	lab := experiment.Lab{File: s.file, Kinds: s.kinds, Request: req}
+	lab.Plan = func(req engine.Request) (*engine.Plan, error) { return engine.NewPlan(s.file, s.kinds, req) }
+	var errs []error
+	for _, name := range names {
+		_, err := lab.Design(name, "")
+		errs = append(errs, err)
+	}
+	return all(errs...)
 }

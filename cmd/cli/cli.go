@@ -41,6 +41,8 @@ type app struct {
 	// json is the --json flag. Main then prints result, with the errors if there are any.
 	json   bool
 	result map[string]any
+	// quiet keeps remarks out of a table that a program will read.
+	quiet bool
 	// started is set once the arguments have been accepted.
 	started bool
 }
@@ -52,6 +54,10 @@ func (a *app) commands() []*cobra.Command {
 		a.planCommand(),
 		a.showCommand(),
 		a.graphCommand(),
+		a.gridCommand(),
+		a.compareCommand(),
+		a.auditCommand(),
+		a.reportCommand(),
 		a.nodesCommand(),
 		a.schemaCommand(),
 		a.evalCommand(),
@@ -138,7 +144,7 @@ func (a *app) jsonFlag(cmd *cobra.Command) {
 
 // printf prints for a person, which --json turns off.
 func (a *app) printf(format string, args ...any) {
-	if !a.json {
+	if !a.json && !a.quiet {
 		fmt.Fprintf(a.out, format, args...)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"colieeflow/engine"
+	"colieeflow/experiment"
 	"colieeflow/nodes/eval"
 	"colieeflow/nodes/ir"
 	"colieeflow/nodes/load"
@@ -105,7 +106,7 @@ func (a *app) printMetrics(names []string, metrics map[string]ir.Metric) {
 	for _, name := range names {
 		values[name] = metrics[name].Value()
 		if !a.json {
-			fmt.Fprintf(table, "%s\t%s\n", name, formatMetric(metrics[name]))
+			fmt.Fprintf(table, "%s\t%s\n", name, experiment.Sample{Metric: metrics[name]}.Format())
 		}
 	}
 	_ = table.Flush() // a.out keeps the error

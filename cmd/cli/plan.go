@@ -12,7 +12,8 @@ import (
 )
 
 func (a *app) planCommand() *cobra.Command {
-	return a.pipelineCommand(&cobra.Command{
+	var grid string
+	cmd := a.pipelineCommand(&cobra.Command{
 		Use:   "plan PIPELINE",
 		Short: "Say which steps would run, and why",
 		Long: `List the steps that are not cached, each with what has changed since it last ran.
@@ -20,7 +21,7 @@ A step marked "maybe" runs only if an input comes out different.`,
 		Example: "  colieeflow plan pipelines/task1.yaml --set depth=100",
 		Args:    cobra.ExactArgs(1),
 	}, func(ctx context.Context, s *session, _ []string) error {
-		plan, err := s.plan(s.request())
+		plan, err := s.planOrGrid(ctx, grid)
 		if err != nil {
 			return err
 		}
@@ -35,6 +36,19 @@ A step marked "maybe" runs only if an input comes out different.`,
 		s.printForecasts(forecasts)
 		return s.estimateModels(ctx, plan, forecasts)
 	})
+	cmd.Flags().StringVar(&grid, "grid", "", "plan the grid `NAME` in place of the runs")
+	return cmd
+}
+
+func (s *session) planOrGrid(ctx context.Context, grid string) (*engine.Plan, error) {
+	if grid == "" {
+		return s.plan(s.request())
+	}
+	design, err := s.design(s.lab(ctx, ""), grid)
+	if err != nil {
+		return nil, err
+	}
+	return design.Plan, nil
 }
 
 func (s *session) printForecasts(forecasts []engine.Forecast) {

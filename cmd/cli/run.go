@@ -5,14 +5,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"colieeflow/engine"
-	"colieeflow/nodes/ir"
+	"colieeflow/experiment"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -45,44 +44,52 @@ Exit codes: 0 done, 1 a step failed, 2 bad usage, pipeline or input file,
 	})
 }
 
-// A runSummary is one run's part of the result.
+// A runSummary is one run's or cell's part of the result.
 type runSummary struct {
 	Metrics map[string]float64 `json:"metrics"`
 	Files   map[string]string  `json:"files"`
+	*experiment.Effect
+	Change    string  `json:"change,omitempty"`
+	SeedSD    float64 `json:"seed_sd,omitempty"`
+	Unchanged bool    `json:"unchanged,omitempty"`
+	Fault     string  `json:"fault,omitempty"`
 
-	// reported holds the metrics in the order of the pipeline.
-	reported []ir.Metric
+	scores experiment.Scores
+}
+
+// A collector writes the outputs of a result, and gathers its errors.
+type collector struct {
+	result *engine.Result
+	errs   []error
+	// After a bad input file, earlier outputs stay as they are.
+	badInput bool
+}
+
+func newCollector(result *engine.Result) *collector {
+	errs := result.Errors()
+	return &collector{result, errs, exitCode(flatten(all(errs...))) == exitUsage}
+}
+
+func (c *collector) write(v *engine.Variant, dir string) map[string]string {
+	if !c.badInput {
+		files, err := c.result.WriteOutputs(v, dir)
+		if c.errs = append(c.errs, err); err == nil {
+			return files
+		}
+	}
+	return map[string]string{}
 }
 
 // collect reads each run's metrics and writes its outputs. Its error holds those of the steps.
 func (s *session) collect(result *engine.Result) (map[string]*runSummary, error) {
-	errs := result.Errors()
-	// After a bad input file, earlier outputs stay as they are.
-	write := exitCode(flatten(all(errs...))) != exitUsage
-	runs := map[string]*runSummary{}
+	c, runs := newCollector(result), map[string]*runSummary{}
 	for _, v := range result.Plan.Variants {
-		run := &runSummary{Metrics: map[string]float64{}, Files: map[string]string{}}
-		runs[v.Name] = run
-		for _, t := range v.Reports {
-			if result.Outcome(t.Step).Done() {
-				value, err := result.Value(t.Step)
-				metrics, _ := value.(ir.Metrics)
-				run.reported, errs = append(run.reported, metrics.Items...), append(errs, err)
-			}
-		}
-		for _, m := range run.reported {
-			run.Metrics[m.Name] = m.Value()
-		}
-		if write {
-			if files, err := result.WriteOutputs(v, s.outDir); err != nil {
-				errs = append(errs, err)
-			} else {
-				run.Files = files
-			}
-		}
+		scores, err := experiment.ReadScores(result, v)
+		c.errs = append(c.errs, err)
+		runs[v.Name] = &runSummary{Metrics: scores.Values(), Files: c.write(v, s.outDir), scores: scores}
 	}
 	s.result["runs"] = runs
-	return runs, all(errs...)
+	return runs, all(c.errs...)
 }
 
 // printRuns prints a row for each metric and a column for each run, and then the files.
@@ -93,11 +100,11 @@ func (s *session) printRuns(plan *engine.Plan, runs map[string]*runSummary) {
 	var names []string
 	cells := map[[2]string]string{}
 	for _, v := range plan.Variants {
-		for _, m := range runs[v.Name].reported {
+		for _, m := range runs[v.Name].scores {
 			if !slices.Contains(names, m.Name) {
 				names = append(names, m.Name)
 			}
-			cells[[2]string{v.Name, m.Name}] = formatMetric(m)
+			cells[[2]string{v.Name, m.Name}] = m.Format()
 		}
 	}
 	if len(names) > 0 {
@@ -133,13 +140,6 @@ func (s *session) evaluated(plan *engine.Plan) string {
 		text += fmt.Sprintf(", first %d", s.limit)
 	}
 	return text
-}
-
-func formatMetric(m ir.Metric) string {
-	if len(m.Den) == 0 {
-		return strconv.FormatFloat(m.Value(), 'f', -1, 64)
-	}
-	return fmt.Sprintf("%.4f", m.Value())
 }
 
 // A stepSummary is one finished step in the JSON result.

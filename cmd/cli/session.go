@@ -32,6 +32,7 @@ type session struct {
 	// overrides holds the --set flags, and faults the load errors so far.
 	overrides []pipeline.Override
 	faults    pipeline.Diagnostics
+	noticed   []string
 	store     *cache.Store
 }
 
@@ -120,7 +121,10 @@ func (s *session) plan(req engine.Request) (*engine.Plan, error) {
 		return nil, err
 	}
 	for _, notice := range plan.Notices {
-		s.console.log.Warn().Msg(notice)
+		if !slices.Contains(s.noticed, notice) {
+			s.noticed = append(s.noticed, notice)
+			s.console.log.Warn().Msg(notice)
+		}
 	}
 	return plan, nil
 }
