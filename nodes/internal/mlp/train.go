@@ -52,7 +52,7 @@ func Fit(ctx context.Context, p loss.Problem, o Options, epochs int) (Net, error
 	return t.Net(), nil
 }
 
-// NewTrainer starts from a network whose output is 0 everywhere.
+// NewTrainer starts from Glorot's random weights.
 func NewTrainer(p loss.Problem, o Options) *Trainer {
 	t := &Trainer{problem: p.Filled(), options: o, rng: rand.New(rand.NewPCG(uint64(o.Seed), 0))}
 	longest := 1
@@ -73,8 +73,13 @@ func NewTrainer(p loss.Problem, o Options) *Trainer {
 	}
 	t.net, t.grads = Net{widths, make([]float32, size)}, make([]float32, size)
 	t.layers, t.slopes = layers(widths, t.net.Params), layers(widths, t.grads)
-	for _, l := range t.layers[:len(o.Hidden)] {
+	for i, l := range t.layers {
 		limit := math.Sqrt(6 / float64(l.weights.Rows+l.weights.Cols))
+		if i == len(o.Hidden) {
+			// A small table cannot train away a noisy start. At 0, though, the output's
+			// weights all take one sign, and a large table is fitted worse.
+			limit /= 8
+		}
 		for i := range l.weights.Data {
 			l.weights.Data[i] = float32(limit * (2*t.rng.Float64() - 1))
 		}

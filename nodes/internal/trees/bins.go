@@ -19,7 +19,7 @@ const (
 
 // A strip is some neighbouring columns, with each value replaced by its bin.
 type strip struct {
-	rows [][stripColumns]uint8
+	rows []uint64 // a byte for each column
 	// edges holds each bin's upper limit. It is +Inf from the last bin on.
 	edges [stripColumns][bins]float32
 	// cuts counts each column's finite edges.
@@ -39,14 +39,14 @@ func binned(ctx context.Context, x mat.Matrix, rows []int32) ([]strip, error) {
 			slices.Sort(sample)
 			s.cuts[j] = findEdges(&s.edges[j], sample)
 		}
-		s.rows = make([][stripColumns]uint8, len(rows))
+		s.rows = make([]uint64, len(rows))
 		for k, row := range rows {
 			for j, v := range x.Row(int(row))[from:to] {
 				bin := 0
 				for step := bins / 2; step > 0; step /= 2 {
 					bin += step * one(v > s.edges[j][bin+step-1])
 				}
-				s.rows[k][j] = uint8(bin)
+				s.rows[k] |= uint64(bin) << (8 * j)
 			}
 		}
 		return nil
@@ -98,19 +98,34 @@ type member struct {
 	row  int32
 }
 
+// batch is how many members' bins are fetched before any is used. A loop that only
+// fetches lets the cache misses overlap.
+const batch = 256
+
+// fetch returns the bins of at most batch members, in buffer.
+func (s *strip) fetch(buffer *[batch]uint64, members []member) []uint64 {
+	rows, words := s.rows, buffer[:len(members)]
+	for i := range words {
+		words[i] = rows[members[i].row]
+	}
+	return words
+}
+
 func (h *histogram) fill(s *strip, members []member) {
 	*h = histogram{}
-	rows := s.rows
-	for _, m := range members {
-		b := &rows[m.row]
-		h[0][b[0]%bins] += m.pair
-		h[1][b[1]%bins] += m.pair
-		h[2][b[2]%bins] += m.pair
-		h[3][b[3]%bins] += m.pair
-		h[4][b[4]%bins] += m.pair
-		h[5][b[5]%bins] += m.pair
-		h[6][b[6]%bins] += m.pair
-		h[7][b[7]%bins] += m.pair
+	var buffer [batch]uint64
+	for some := range slices.Chunk(members, batch) {
+		for i, w := range s.fetch(&buffer, some) {
+			p := some[i].pair
+			h[0][w%bins] += p
+			h[1][w>>8%bins] += p
+			h[2][w>>16%bins] += p
+			h[3][w>>24%bins] += p
+			h[4][w>>32%bins] += p
+			h[5][w>>40%bins] += p
+			h[6][w>>48%bins] += p
+			h[7][w>>56%bins] += p
+		}
 	}
 }
 

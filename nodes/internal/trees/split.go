@@ -2,6 +2,7 @@ package trees
 
 import (
 	"context"
+	"slices"
 
 	"colieeflow/nodes/internal/par"
 )
@@ -85,13 +86,16 @@ func (t *Trainer) settle(b *branch) {
 		}
 		return
 	}
-	rows, j, bin := t.strips[b.split.column/stripColumns].rows, b.split.column%stripColumns, uint8(b.split.bin)
-	// Each member is written to both ends, and only one end moves on.
+	s, shift, bin := &t.strips[b.split.column/stripColumns], uint(b.split.column)%stripColumns*8, uint8(b.split.bin)
 	spare, left, right := b.spare, 0, len(b.spare)-1
-	for _, m := range b.members {
-		spare[left], spare[right] = m, m
-		goesRight := one(rows[m.row][j] > bin)
-		left, right = left+1-goesRight, right-goesRight
+	var buffer [batch]uint64
+	for some := range slices.Chunk(b.members, batch) {
+		for i, w := range s.fetch(&buffer, some) {
+			// Each member is written to both ends, and only one end moves on.
+			spare[left], spare[right] = some[i], some[i]
+			goesRight := one(uint8(w>>shift) > bin)
+			left, right = left+1-goesRight, right-goesRight
+		}
 	}
 	b.lefts = left
 }
