@@ -33,7 +33,7 @@ f1, precision and recall are over all queries' documents together, and f2 is
 averaged over the queries. The ranking metrics are those of trec_eval -c: a
 labelled query that the run leaves out scores 0.`,
 		Example: `  colieeflow eval --qrels examples/task1/test/labels.json --run out/offline/task1.offline
-  colieeflow eval --qrels qrels.txt --run bm25.trec --metrics map,ndcg@10 --json`,
+  colieeflow eval --qrels examples/task1/test/labels.json --run out/offline/ranking.trec --metrics map,ndcg@10 --json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if len(names) == 0 {

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/dustin/go-humanize"
 	"github.com/pbnjay/memory"
@@ -48,7 +50,7 @@ func (a *app) pipelineCommand(cmd *cobra.Command, do func(ctx context.Context, s
 	f.StringArrayVar(&s.sets, "set", nil, "override a param, node, field or model, as `KEY=VALUE`; may be repeated")
 	f.StringVar(&s.modelsFile, "models", "", "the `FILE` that maps roles to models")
 	f.StringSliceVar(&s.outputs, "output", nil, "write these `NODES` in place of the pipeline's outputs")
-	f.StringVar(&s.outDir, "out", "out", "write outputs under `DIR`, in a folder for each run")
+	f.StringVar(&s.outDir, "out", "out", "write outputs under `DIR`, in a folder for each run; --folds and --limit add a folder to the default")
 	cacheFlag(cmd, &s.cacheDir)
 	f.IntVar(&s.jobs, "jobs", 0, "run up to `N` steps at once (default: one for each core)")
 	f.StringVar(&s.memory, "memory", "", "start steps together only within this `SIZE`, such as 8GB (default: half the machine's)")
@@ -87,6 +89,13 @@ func (s *session) load(cmd *cobra.Command, path string) (err error) {
 		return usageErrorf("--folds divides the training split, and cannot go with --split %s", s.split)
 	case given("limit") && s.limit < 1, given("jobs") && s.jobs < 1:
 		return usageErrorf("--limit and --jobs take a number above 0")
+	}
+	// A trial must not replace the real submission.
+	if !given("out") && s.folds > 0 {
+		s.outDir = filepath.Join(s.outDir, "folds-"+strconv.Itoa(s.folds))
+	}
+	if !given("out") && s.limit > 0 {
+		s.outDir = filepath.Join(s.outDir, "limit-"+strconv.Itoa(s.limit))
 	}
 	if s.file, err = pipeline.Load(path, s.modelsFile); err == nil {
 		s.overrides = pipeline.ParseSets(s.sets, &s.faults)

@@ -20,7 +20,7 @@ its ids are in the pool. FILE may also be a SystemDescription.txt.
 
 Exit codes: 0 valid, 2 not valid or unreadable.`,
 		Example: `  colieeflow validate --task 1 --data examples/task1 out/offline/task1.offline
-  colieeflow validate --task 1 --docs test_files --queries test_no_labels.json task1.myteam1`,
+  colieeflow validate --task 1 --docs task1_test_files --queries task1_test_no_labels.json out/offline/task1.offline`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			req.File = args[0]
