@@ -16,7 +16,7 @@ import (
 	"colieeflow/nodes/internal/mat"
 )
 
-// A Ranker's log-odds for a row are a weighted mean of those that its learner and
+// A Ranker scores a row by a weighted mean of the log-odds that its learner and
 // its best single feature give.
 type Ranker struct {
 	Features []string
