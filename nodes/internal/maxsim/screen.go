@@ -104,28 +104,26 @@ func (b *batch) leftOpen(x *index) float64 {
 
 // settle replaces each estimate by the score, or by -Inf where that cannot be among the best.
 func (b *batch) settle(ctx context.Context, x *index) {
-	// The k documents that look best are scored exactly. The worst of those scores
-	// is one that any other document's bound has to reach.
-	floors := slices.Repeat([]float64{math.Inf(1)}, len(b.members))
-	for i := 0; i < len(x.order) && ctx.Err() == nil; i++ {
-		for m := range b.members {
-			if d := x.order[i]; b.scores[m][d] >= b.cuts[m] {
-				b.scores[m][d], b.allowed[m][d] = b.rescore(x, m, i), false
-				floors[m] = min(floors[m], b.scores[m][d])
+	// The first pass scores every document whose bound reaches the k-th best estimate.
+	// The k-th best score is seldom much lower, so little is left for the second, and
+	// most vectors are fetched from memory only once.
+	floors, exact := slices.Clone(b.cuts), make([][]float64, len(b.members))
+	for pass := range 2 {
+		for i := 0; i < len(x.order) && ctx.Err() == nil; i++ {
+			for m := range b.members {
+				d := x.order[i]
+				switch {
+				case !b.allowed[m][d]:
+				case b.scores[m][d]+b.reach(x, m, i) >= floors[m]:
+					b.scores[m][d], b.allowed[m][d] = b.rescore(x, m, i), false
+					exact[m] = append(exact[m], b.scores[m][d])
+				case pass == 1:
+					b.scores[m][d] = math.Inf(-1)
+				}
 			}
 		}
-	}
-	for i := 0; i < len(x.order) && ctx.Err() == nil; i++ {
-		d := x.order[i]
-		for m, p := range b.plans {
-			if !b.allowed[m][d] {
-				continue
-			}
-			if b.scores[m][d]+p.offset+b.reach(x, m, i) >= floors[m] {
-				b.scores[m][d] = b.rescore(x, m, i)
-			} else {
-				b.scores[m][d] = math.Inf(-1)
-			}
+		for m := 0; m < len(floors) && pass == 0; m++ {
+			floors[m] = kth(exact[m], b.k) - b.plans[m].offset
 		}
 	}
 }

@@ -1,5 +1,6 @@
 package main
 
+//nolint:revive // avo is made to be read as assembly, without package names
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"

@@ -2,6 +2,7 @@
 // building colieeflow does not need avo.
 package main
 
+//nolint:revive // avo is made to be read as assembly, without package names
 import (
 	"fmt"
 
