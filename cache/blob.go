@@ -2,7 +2,6 @@ package cache
 
 import (
 	"bufio"
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -19,7 +18,7 @@ func (s *Store) writeTemp(content io.WriterTo) (path string, err error) {
 		return "", err
 	}
 	// os.CreateTemp would ignore the umask and so keep a group from sharing the cache.
-	f, err := os.Create(s.path("tmp", rand.Text()))
+	f, err := os.Create(s.TempName())
 	if err != nil {
 		return "", err
 	}

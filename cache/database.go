@@ -27,6 +27,8 @@ const lease = 50 * time.Millisecond
 type database struct {
 	store        *Store
 	name, remedy string
+	// pause is the least time between two commits, for writers that do not hold up work.
+	pause time.Duration
 
 	open sync.RWMutex // held for reading by each transaction
 	db   *bolt.DB
@@ -38,6 +40,7 @@ type database struct {
 	mu      sync.Mutex
 	pending *batch
 	commit  sync.Mutex
+	last    time.Time // of the latest commit
 }
 
 // A batch is the writes that one transaction commits.
@@ -58,6 +61,8 @@ func (d *database) update(write func(*bolt.Tx) error) error {
 	b.once.Do(func() {
 		d.commit.Lock()
 		defer d.commit.Unlock()
+		time.Sleep(time.Until(d.last.Add(d.pause)))
+		defer func() { d.last = time.Now() }()
 		d.mu.Lock()
 		d.pending = nil
 		d.mu.Unlock()

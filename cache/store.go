@@ -12,6 +12,7 @@ package cache
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -22,6 +23,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -80,7 +82,7 @@ func Open(ctx context.Context, dir string, opts Options) (*Store, error) {
 		opts.Fault = func() error { return nil }
 	}
 	s := &Store{dir: dir, opts: opts, use: flock.New(filepath.Join(dir, "locks", "use"))}
-	s.steps = &database{store: s, name: "steps.db",
+	s.steps = &database{store: s, name: "steps.db", pause: 20 * time.Millisecond,
 		remedy: "delete that file: it holds no model answers, and its steps will run again"}
 	s.answers = &database{store: s, name: "answers.db",
 		remedy: "it holds the model answers, so restore it from a backup, or move it away to ask the models again"}
@@ -163,6 +165,9 @@ func (s *Store) Scratch(name string) (string, error) {
 // TempDir makes a folder for the caller to remove. If the process is killed
 // first, pruning removes it.
 func (s *Store) TempDir() (string, error) { return os.MkdirTemp(s.path("tmp"), "") }
+
+// TempName is TempDir for one file or a few: it returns an unused path, and makes nothing.
+func (s *Store) TempName() string { return s.path("tmp", rand.Text()) }
 
 func (s *Store) path(elems ...string) string {
 	return filepath.Join(s.dir, filepath.Join(elems...))

@@ -35,10 +35,7 @@ func workspaceOf(ctx context.Context) *workspace { return ctx.Value(workspaceKey
 func Store(ctx context.Context) *cache.Store { return workspaceOf(ctx).store }
 
 // forget drops what is known of files, after something may have changed them.
-func (w *workspace) forget() {
-	w.digests.Clear()
-	w.programs.Clear()
-}
+func (w *workspace) forget() { w.digests.Clear() }
 
 // once computes the entry for a key of a sync.Map at most once at a time.
 func once[T any](m *sync.Map, key any, compute func() (T, error)) (T, error) {
@@ -62,8 +59,13 @@ func HashPath(ctx context.Context, path string) (string, error) {
 	})
 }
 
-// Program returns the path of the program that the command runs.
-func (c Command) Program() (string, error) {
+// Program returns the path of the program that the command runs. It is looked
+// for once in a run, so the program in a step's key is the one that runs.
+func (c Command) Program(ctx context.Context) (string, error) {
+	return once(&workspaceOf(ctx).programs, [2]string{c.Dir, c.Argv[0]}, c.findProgram)
+}
+
+func (c Command) findProgram() (string, error) {
 	name := c.Argv[0]
 	if filepath.Base(name) != name {
 		name = c.resolve(name)
@@ -84,7 +86,7 @@ func (c Command) resolve(path string) string {
 
 // Identity returns the command's lines of a key.
 func (c Command) Identity(ctx context.Context) ([]Line, error) {
-	program, err := once(&workspaceOf(ctx).programs, [2]string{c.Dir, c.Argv[0]}, c.Program)
+	program, err := c.Program(ctx)
 	if err != nil {
 		return nil, err
 	}

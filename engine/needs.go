@@ -58,7 +58,7 @@ func (p *planner) missing(d *declaration) pipeline.Diagnostics {
 		if c, ok := o.value.(Command); ok {
 			name := "\x00" + c.Argv[0]
 			if _, ok := p.faults[name]; !ok {
-				_, p.faults[name] = c.Program()
+				_, p.faults[name] = c.findProgram()
 			}
 			if err := p.faults[name]; err != nil {
 				ds.Addf(d.at, "%v", err)

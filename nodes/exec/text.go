@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,8 +29,8 @@ type Text struct {
 	// Command is the program and its arguments.
 	Command engine.Command `param:"command,required"`
 	// Inputs are each added to argv as the path of a private copy: text as it is,
-	// a Ranking as a TREC run, anything else as JSON Lines. The copies' folder has a
-	// new name each time, so it is removed from any path that the command prints.
+	// a Ranking as a TREC run, anything else as JSON Lines. The paths differ from run to
+	// run, so one that the command prints is shortened to the like of input1.txt.
 	Inputs []engine.Exporter `in:"inputs,optional"`
 	// Files lists further files and folders that the command reads.
 	Files []engine.Path `param:"files"`
@@ -40,24 +41,19 @@ const maxOutput = 1 << 30
 
 // Run implements engine.Node.
 func (n Text) Run(ctx context.Context) (ir.Text, error) {
-	program, err := n.Command.Program()
+	program, err := n.Command.Program(ctx)
 	if err != nil {
 		return ir.Text{}, err
 	}
 	argv := slices.Clone(n.Command.Argv)
-	var dir string
-	if len(n.Inputs) > 0 {
-		if dir, err = engine.Store(ctx).TempDir(); err != nil {
+	prefix := engine.Store(ctx).TempName() + "-"
+	for i, input := range n.Inputs {
+		path := prefix + "input" + strconv.Itoa(i+1) + filepath.Ext(input.FileName("input"))
+		defer os.Remove(path)
+		if err := export(input, path); err != nil {
 			return ir.Text{}, err
 		}
-		defer os.RemoveAll(dir)
-		for i, input := range n.Inputs {
-			path := filepath.Join(dir, "input"+strconv.Itoa(i+1)+filepath.Ext(input.FileName("input")))
-			if err := export(input, path); err != nil {
-				return ir.Text{}, err
-			}
-			argv = append(argv, path)
-		}
+		argv = append(argv, path)
 	}
 	cmd := exec.CommandContext(ctx, program, argv[1:]...)
 	stdout, stderr := &bounded{}, &tail{}
@@ -70,10 +66,7 @@ func (n Text) Run(ctx context.Context) (ir.Text, error) {
 	if err != nil {
 		return ir.Text{}, fmt.Errorf("%s: %w%s", argv[0], err, strings.TrimRight("\n"+string(stderr.data), "\n"))
 	}
-	text := stdout.text.String()
-	if dir != "" {
-		text = strings.ReplaceAll(text, dir+string(filepath.Separator), "")
-	}
+	text := strings.ReplaceAll(strings.ReplaceAll(stdout.text.String(), prefix, ""), filepath.Base(prefix), "")
 	return ir.Text{Data: text}, nil
 }
 
@@ -99,6 +92,13 @@ func (b *bounded) Write(p []byte) (int, error) {
 	return b.text.Write(p)
 }
 
+// ReadFrom spares each of many short commands a large copying buffer.
+func (b *bounded) ReadFrom(r io.Reader) (int64, error) { return copySmall(b, r) }
+
+func copySmall(w io.Writer, r io.Reader) (int64, error) {
+	return io.CopyBuffer(struct{ io.Writer }{w}, struct{ io.Reader }{r}, make([]byte, 4096))
+}
+
 // tail keeps the end of the error output, where the cause usually stands.
 type tail struct{ data []byte }
 
@@ -107,3 +107,5 @@ func (t *tail) Write(p []byte) (int, error) {
 	t.data = t.data[max(0, len(t.data)-4096):]
 	return len(p), nil
 }
+
+func (t *tail) ReadFrom(r io.Reader) (int64, error) { return copySmall(t, r) }

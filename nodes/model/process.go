@@ -38,7 +38,7 @@ type process struct {
 const maxLine = 256 << 20
 
 func startProcess(ctx context.Context, c engine.Command, isWorker bool, secret string) (*process, error) {
-	program, err := c.Program()
+	program, err := c.Program(ctx)
 	if err != nil {
 		return nil, err
 	}
