@@ -15,7 +15,11 @@ const answerBucket bucket = "answers"
 // Answers returns the stored answer for each key, or nil where there is none.
 // A key may have any length: its SHA-256 is what is stored.
 func (s *Store) Answers(keys [][]byte) ([][]byte, error) {
+	if s.detached != nil {
+		return s.detached.Answers(keys)
+	}
 	sums, values := sumEach(keys), make([][]byte, len(keys))
+	s.tracked.add(sums, nil)
 	damaged := 0
 	err := s.answers.view(func(tx *bolt.Tx) error {
 		for i := range sums {
@@ -36,7 +40,16 @@ func (s *Store) Answers(keys [][]byte) ([][]byte, error) {
 // PutAnswers stores answers and returns once they are durable. The first answer
 // stored under a key wins, and is the one returned.
 func (s *Store) PutAnswers(keys, values [][]byte) ([][]byte, error) {
-	sums, winners := sumEach(keys), slices.Clone(values)
+	if s.detached != nil {
+		return s.detached.PutAnswers(keys, values)
+	}
+	sums := sumEach(keys)
+	s.tracked.add(sums, nil)
+	return s.putAnswers(sums, values)
+}
+
+func (s *Store) putAnswers(sums []Digest, values [][]byte) ([][]byte, error) {
+	winners := slices.Clone(values)
 	return winners, s.answers.update(func(tx *bolt.Tx) error {
 		for i := range sums {
 			if stored, _ := answerBucket.get(tx, sums[i][:]); stored != nil {
@@ -73,5 +86,8 @@ func (s *Store) PutAnswerFile(content io.Reader) (Digest, error) {
 func (s *Store) AnswerFile(digest Digest) (string, error) {
 	path := s.path("answers", digest.String())
 	got, err := hashFile(path)
+	if err == nil && got == digest {
+		s.tracked.add(nil, []Digest{digest})
+	}
 	return path, verdict(path, digest, got, err)
 }

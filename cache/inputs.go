@@ -13,7 +13,6 @@ import (
 	"sync"
 	"time"
 
-	bolt "go.etcd.io/bbolt"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -86,8 +85,7 @@ func (s *Store) HashPath(path string) (Digest, error) {
 // recall fills in the digests of the files whose stamps are known, and returns
 // the others. A stored entry is a stamp, a digest, a name and a zero byte.
 func (s *Store) recall(key Digest, files []inputFile) (stale []*inputFile, err error) {
-	err = s.steps.view(func(tx *bolt.Tx) error {
-		stored, _ := inputBucket.get(tx, key[:])
+	err = s.readStamps(key, func(stored []byte) {
 		const head = stampSize + len(Digest{})
 		var encoded []byte
 		// Both lists are in the order of their names.
@@ -109,7 +107,6 @@ func (s *Store) recall(key Digest, files []inputFile) (stale []*inputFile, err e
 				stale = append(stale, f)
 			}
 		}
-		return nil
 	})
 	return stale, err
 }
@@ -122,7 +119,7 @@ func (s *Store) remember(key Digest, files []inputFile, settled int64) {
 		}
 	}
 	if len(entries) > 0 {
-		s.steps.enqueue(func(tx *bolt.Tx) error { return inputBucket.put(tx, key[:], entries) })
+		s.writeStamps(key, entries)
 	}
 }
 

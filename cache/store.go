@@ -67,6 +67,8 @@ type Store struct {
 	use            *flock.Flock
 	steps, answers *database
 	held           sync.Map // the names of the locks that this process holds
+	detached       *detached
+	tracked        *Selection
 }
 
 // Open opens the cache in dir, making it if need be.

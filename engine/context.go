@@ -9,6 +9,7 @@ import (
 
 // A scope is what a running step can reach through its context.
 type scope struct {
+	step     *Step
 	progress func(done, total int)
 	// aside runs a function while the step's slot is free for others.
 	aside func(func())

@@ -25,14 +25,21 @@ const (
 // Program returns the digest of the running executable, which stands in every
 // key for the code of the nodes.
 func Program(ctx context.Context) (string, error) {
-	// On Linux this is still the running program after a rebuild has replaced its file.
-	path := "/proc/self/exe"
-	if _, err := os.Stat(path); err != nil {
-		if path, err = os.Executable(); err != nil {
-			return "", err
-		}
+	path, err := ProgramPath()
+	if err != nil {
+		return "", err
 	}
 	return HashPath(ctx, path)
+}
+
+// ProgramPath returns a path from which the running executable can be read.
+func ProgramPath() (string, error) {
+	// On Linux this is still the running program after a rebuild has replaced its file.
+	const path = "/proc/self/exe"
+	if _, err := os.Stat(path); err != nil {
+		return os.Executable()
+	}
+	return path, nil
 }
 
 // MadeBy reports whether the program with a digest made a record.

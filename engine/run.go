@@ -26,6 +26,10 @@ type Options struct {
 	Dry bool
 	// Verify runs cached steps again, and fails those whose output differs.
 	Verify bool
+	// Again, if not nil, selects steps to run even though they are cached.
+	Again func(*Step) bool
+	// Executor, if not nil, runs some steps in other processes.
+	Executor Executor
 	// Observer, if not nil, is told of progress, from many goroutines.
 	Observer Observer
 }

@@ -22,6 +22,8 @@ type attempt struct {
 	manifest string
 	// anew runs the step even if it has a record, whose value is damaged.
 	anew bool
+	// stored, if set, is called once the output is durable.
+	stored func()
 }
 
 func (a *attempt) lockName() string { return a.step.Kind.Name + "\n" + a.manifest }
@@ -77,7 +79,7 @@ func (r *Result) prepare(s *Step, anew bool) (*attempt, error) {
 }
 
 func (r *Result) lookup(a *attempt) (o Outcome, hit bool, err error) {
-	if a.anew || r.opts.Verify {
+	if a.anew || r.opts.Verify || r.opts.Again != nil && r.opts.Again(a.step) {
 		return o, false, nil
 	}
 	record, err := r.store.Lookup(a.manifest)
@@ -166,6 +168,9 @@ func (r *Result) execute(a *attempt) (Outcome, error) {
 			return
 		}
 		r.shelf.markStored(p)
+		if a.stored != nil {
+			a.stored()
+		}
 	})
 	return o, nil
 }
@@ -182,14 +187,13 @@ func (r *Result) compute(a *attempt) (*product, [][]byte, Outcome, error) {
 			return nil, nil, Outcome{}, err
 		}
 	}
-	work := &scope{aside: r.aside, dry: r.opts.Dry, guessedInput: r.guessedInput(s)}
+	work := &scope{step: s, aside: r.aside, dry: r.opts.Dry, guessedInput: r.guessedInput(s)}
 	if observer := r.opts.Observer; observer != nil {
 		observer.Started(s)
 		work.progress = func(done, total int) { observer.Progress(s, done, total) }
 	}
-	start := time.Now()
-	value, err := s.call(context.WithValue(r.ctx, scopeKey{}, work), values)
-	o := Outcome{Seconds: time.Since(start).Seconds(), Guessed: work.guess.Load()}
+	value, seconds, err := r.perform(context.WithValue(r.ctx, scopeKey{}, work), a, values)
+	o := Outcome{Seconds: seconds, Guessed: work.guess.Load()}
 	if err == nil {
 		// A node that was cancelled may have returned part of its work.
 		err = errors.Join(r.ctx.Err(), r.checkOutside(a))

@@ -18,8 +18,8 @@ func (a *app) cacheCommand() *cobra.Command {
 	with := func(cmd *cobra.Command, alone bool, do func(context.Context, *cache.Store) error) *cobra.Command {
 		cmd.Args = cobra.NoArgs
 		cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-			if _, err := os.Stat(dir); err != nil {
-				return usageErrorf("there is no cache at %s", dir)
+			if err := requireCache(dir); err != nil {
+				return err
 			}
 			store, err := a.openCache(cmd.Context(), dir, alone)
 			if err != nil {
@@ -30,7 +30,7 @@ func (a *app) cacheCommand() *cobra.Command {
 		a.jsonFlag(cmd)
 		return cmd
 	}
-	root := with(&cobra.Command{Use: "cache", Short: "Measure, check or prune the cache", Example: "  colieeflow cache size"}, false, a.cacheSize)
+	root := with(&cobra.Command{Use: "cache", Short: "Measure, check, prune, export or import the cache", Example: "  colieeflow cache size"}, false, a.cacheSize)
 	cacheFlag(root, &dir)
 
 	var p pruning
@@ -51,7 +51,7 @@ commands to end.`,
 	prune.Flags().BoolVar(&p.all, "all", false, "remove every step output")
 	prune.Flags().BoolVar(&p.answers, "answers", false, "remove every model answer, trained weight and checkpoint")
 
-	root.AddCommand(prune,
+	root.AddCommand(prune, a.exportCommand(), a.importCommand(&dir),
 		with(&cobra.Command{Use: "size", Short: "Say how much the cache holds", Example: "  colieeflow cache size"}, false, a.cacheSize),
 		with(&cobra.Command{Use: "check", Short: "Read the whole cache and report damage", Example: "  colieeflow cache check"}, false,
 			func(_ context.Context, store *cache.Store) error {
@@ -63,6 +63,13 @@ commands to end.`,
 			}),
 	)
 	return root
+}
+
+func requireCache(dir string) error {
+	if _, err := os.Stat(dir); err != nil {
+		return usageErrorf("there is no cache at %s", dir)
+	}
+	return nil
 }
 
 func (a *app) cacheSize(_ context.Context, store *cache.Store) error {

@@ -65,6 +65,7 @@ func (a *app) commands() []*cobra.Command {
 		a.initCommand(),
 		a.cacheCommand(),
 		a.setupCommand(),
+		a.jobCommand(),
 	}
 }
 
@@ -102,7 +103,11 @@ func Main(ext Extension) int {
 	root.SetOut(a.out)
 	root.AddCommand(a.commands()...)
 
-	ctx, stop := signal.NotifyContext(a.console.log.WithContext(context.Background()), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(a.console.log.WithContext(context.Background()), signals...)
 	defer stop()
 	// A second signal then ends the process at once.
 	context.AfterFunc(ctx, stop)

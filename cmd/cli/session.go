@@ -29,6 +29,7 @@ type session struct {
 	memory              string
 	verify              bool
 	models              modelState
+	cluster             clusterState
 
 	file *pipeline.File
 	// overrides holds the --set flags, and faults the load errors so far.
@@ -56,6 +57,7 @@ func (a *app) pipelineCommand(cmd *cobra.Command, do func(ctx context.Context, s
 	f.StringVar(&s.memory, "memory", "", "start steps together only within this `SIZE`, such as 8GB (default: half the machine's)")
 	f.BoolVar(&s.verify, "verify", false, "run cached steps again and fail if their output differs")
 	s.modelFlags(cmd)
+	s.clusterFlags(cmd)
 	a.jsonFlag(cmd)
 	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -99,6 +101,7 @@ func (s *session) load(cmd *cobra.Command, path string) (err error) {
 	}
 	if s.file, err = pipeline.Load(path, s.modelsFile); err == nil {
 		s.overrides = pipeline.ParseSets(s.sets, &s.faults)
+		err = s.loadCluster()
 	}
 	return err
 }
@@ -174,6 +177,9 @@ func (s *session) execute(ctx context.Context, plan *engine.Plan) (*engine.Resul
 	}
 	store, err := s.cache(ctx)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.useCluster(ctx, plan, &opts); err != nil {
 		return nil, err
 	}
 	watcher := s.console.watch(plan)

@@ -42,8 +42,10 @@ func (c *child) tenant(j *job) string {
 }
 
 func (c *child) open(ctx context.Context, j *job) (release func(), err error) {
-	if j.weightsDir, err = j.Weights.folder(ctx); err != nil {
-		return nil, err
+	if j.Weights != nil { // a Slurm job is told the folder instead
+		if j.weightsDir, err = j.Weights.folder(ctx); err != nil {
+			return nil, err
+		}
 	}
 	return c.device.acquire(ctx, c.tenant(j))
 }
@@ -109,8 +111,8 @@ func (c *child) send(ctx context.Context, j *job, items []item) ([]result, error
 }
 
 func (c *child) exchange(ctx context.Context, j *job, req request) (*reply, error) {
-	if j.amend != nil {
-		if err := j.amend(&req); err != nil {
+	if j.trains {
+		if err := j.prepareTraining(ctx, &req); err != nil {
 			return nil, err
 		}
 	}

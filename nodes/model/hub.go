@@ -11,6 +11,7 @@ import (
 
 	"colieeflow/cache"
 	"colieeflow/engine"
+	"colieeflow/engine/slurm"
 )
 
 // A Hub holds what the model calls of one command share: running models,
@@ -18,6 +19,8 @@ import (
 type Hub struct {
 	// Planning says that nothing will be sent, so no commit needs to be pinned.
 	Planning bool
+	// Cluster, if set, has models run in Slurm jobs.
+	Cluster *slurm.Cluster
 
 	maxCalls int
 	claims   claims

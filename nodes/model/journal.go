@@ -118,7 +118,16 @@ func replayJournal(store *cache.Store, path string) error {
 	} else if err != nil {
 		return err
 	}
-	var all journalEntry
+	all, _ := wholeEntries(data)
+	if _, err := store.PutAnswers(all.Keys, all.Values); err != nil {
+		return err
+	}
+	return os.Remove(path)
+}
+
+// wholeEntries joins a journal's entries, and returns how many bytes they take.
+func wholeEntries(data []byte) (all journalEntry, read int) {
+	total := len(data)
 	// A kill or a power cut may have torn the end.
 	for len(data) >= entryHeader {
 		size, sum, rest := binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[8:]), data[entryHeader:]
@@ -128,8 +137,5 @@ func replayJournal(store *cache.Store, path string) error {
 		}
 		all.Keys, all.Values, data = append(all.Keys, e.Keys...), append(all.Values, e.Values...), rest[size:]
 	}
-	if _, err := store.PutAnswers(all.Keys, all.Values); err != nil {
-		return err
-	}
-	return os.Remove(path)
+	return all, total - len(data)
 }

@@ -76,8 +76,9 @@ type job struct {
 	pack func(result) ([]byte, error)
 	// inspect, if set, sees a batch's results before they are packed.
 	inspect func([]result) error
-	// amend, if set, completes each request to a child.
-	amend func(*request) error
+	// trains says that a child needs folders to write in. They are under trainDir, which is "" until it does.
+	trains   bool
+	trainDir string
 	// placeholder makes up a payload for a dry run. Without it a dry run stops at this step.
 	placeholder func(i int) []byte
 	// outputTokens is the most that one item may write.
@@ -118,8 +119,13 @@ func (r *Role) newJob(ctx context.Context, op Op, items []item) (*job, error) {
 	return j, nil
 }
 
+// common is the part of a key that all of a job's items share.
+func (j *job) common() cache.Digest {
+	return digestOf(protocolLabel, j.identity.digest.String(), j.Weights.digest(), j.Name, string(j.options))
+}
+
 func (j *job) computeKeys() {
-	common := digestOf(protocolLabel, j.identity.digest.String(), j.Weights.digest(), j.Name, string(j.options))
+	common := j.common()
 	j.keys = make([]cache.Digest, len(j.items))
 	var both [2 * sha256.Size]byte
 	copy(both[:], common[:])
@@ -147,10 +153,12 @@ func (j *job) run(ctx context.Context) error {
 	}
 	j.total = len(distinct)
 	missing, err := j.lookUp(ctx, distinct)
-	switch {
+	switch resources := j.placement(ctx); {
 	case err != nil || len(missing) == 0:
 	case engine.Dry(ctx):
 		err = j.estimate(ctx, missing)
+	case resources.Shards > 0:
+		err = j.farm(ctx, missing, resources)
 	default:
 		err = j.fetch(ctx, missing)
 	}

@@ -38,16 +38,9 @@ func (r *Role) train(ctx context.Context, op Op, it item) (w Weights, fresh bool
 	if err != nil {
 		return w, false, err
 	}
-	var dir string
-	j.amend = func(req *request) (err error) {
-		if dir, err = engine.Store(ctx).Scratch("train-" + j.keys[0].String()[:32]); err != nil {
-			return err
-		}
-		req.Checkpoints, req.Output = filepath.Join(dir, "checkpoints"), filepath.Join(dir, "output")
-		return errors.Join(os.RemoveAll(req.Output), os.Mkdir(req.Output, 0o777), os.MkdirAll(req.Checkpoints, 0o777))
-	}
+	j.trains = true
 	j.pack = func(r result) ([]byte, error) {
-		files, err := storeFiles(engine.Store(ctx), filepath.Join(dir, "output"))
+		files, err := storeFiles(engine.Store(ctx), filepath.Join(j.trainDir, "output"))
 		return mustJSON(Weights{Base: j.identity.digest.String(), Files: files, Report: string(r.raw)}), err
 	}
 	j.placeholder = func(int) []byte {
@@ -61,10 +54,22 @@ func (r *Role) train(ctx context.Context, op Op, it item) (w Weights, fresh bool
 	}
 	noteCuts(ctx, "sets of training data", j.answers)
 	err = json.Unmarshal(j.answers[0].payload, &w)
-	if dir != "" {
-		err = errors.Join(err, os.RemoveAll(dir))
+	if j.trainDir != "" {
+		err = errors.Join(err, os.RemoveAll(j.trainDir))
 	}
-	return w, dir != "" || engine.Dry(ctx), err
+	return w, j.trainDir != "" || engine.Dry(ctx), err
+}
+
+func (j *job) trainName() string { return "train-" + j.keys[0].String()[:32] }
+
+func (j *job) prepareTraining(ctx context.Context, req *request) (err error) {
+	if j.trainDir == "" {
+		if j.trainDir, err = engine.Store(ctx).Scratch(j.trainName()); err != nil {
+			return err
+		}
+	}
+	req.Checkpoints, req.Output = filepath.Join(j.trainDir, "checkpoints"), filepath.Join(j.trainDir, "output")
+	return errors.Join(os.RemoveAll(req.Output), os.MkdirAll(req.Output, 0o777), os.MkdirAll(req.Checkpoints, 0o777))
 }
 
 func storeFiles(store *cache.Store, dir string) (map[string]string, error) {

@@ -67,12 +67,9 @@ func (w Weights) place(ctx context.Context, dir string, put func(stored, path st
 	return nil
 }
 
-// folder returns a folder of links to the files, or "" for no weights. Its name
+// folder returns a folder of links to the files. Its name
 // follows the content, so a worker can tell when it has them loaded already.
 func (w *Weights) folder(ctx context.Context) (string, error) {
-	if w == nil {
-		return "", nil
-	}
 	dir, err := engine.Store(ctx).Scratch("weights-" + w.digest()[:32])
 	if err != nil {
 		return "", err

@@ -1,0 +1,1 @@
+m: {backend: command, command: [./worker], batch: 1}
