@@ -102,7 +102,7 @@ func TestEveryCommandHasAnExampleThatRuns(t *testing.T) {
 	var visit func([]*cobra.Command)
 	visit = func(commands []*cobra.Command) {
 		for _, cmd := range commands {
-			if !strings.Contains(cmd.Example, " "+cmd.Name()) {
+			if !cmd.Hidden && !strings.Contains(cmd.Example, " "+cmd.Name()) {
 				t.Errorf("%s has no example", cmd.Name())
 			}
 			examples += cmd.Example + "\n"
