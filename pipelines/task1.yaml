@@ -63,11 +63,11 @@ nodes:
   semantic:     {use: features.rankings, ranking: shortlist, rankings: [dense], names: [maxsim], group: semantic}
   features:
     {use: features.join, tables: [propositions, quotations, overlap, legal, cosines, lexical, semantic], centre: 50}
-  # One layer varies least from seed to seed. Many features are about as good as the best, so with
+  # Ten one-layer nets vary little with the seed. Many features are about as good as the best, so with
   # 25 training queries or more an anchor on that one only holds the learner back; with fewer, set it.
   mlp:
     {use: learn.fit_mlp, features: features@train, labels: labels@train,
-     hidden: [64], batch: 1024, rate: 0.003, decay: 3, anchor: false}
+     hidden: [64], batch: 1024, rate: 0.003, decay: 3, folds: 10, anchor: false}
   trees:        {use: learn.fit_trees, features: features@train, labels: labels@train, anchor: false}
   reranked:     {use: learn.score, model: mlp, features: features}
 
