@@ -64,7 +64,7 @@ def by_torch(x: Floats, y: Floats) -> Callable[[Floats], Any]:
     )
     adam, rows, targets = torch.optim.Adam(net.parameters(), fused=True), torch.from_numpy(x), torch.from_numpy(y)
     for _ in range(EPOCHS):
-        for batch in torch.randperm(len(x)).split(BATCH):
+        for batch in torch.split(torch.randperm(len(x)), BATCH):
             adam.zero_grad()
             torch.autograd.backward(
                 nn.functional.binary_cross_entropy_with_logits(net(rows[batch])[:, 0], targets[batch])
