@@ -60,7 +60,7 @@ nodes:
   # 6.3. Ours: exactly 1.5 times is enough. A ratio of 0 turns the rule off.
   answer: {use: argue.party_rule, judgments: argued, ratio: 0}
 
-  submission: {use: write.pilot, judgments: answer, file: $split.queries, team: $team, affiliation: $affiliation, system: $tag}
+  submission: {use: write.pilot, judgments: answer, file: $split.queries, team: $team, affiliation: $affiliation, tag: $tag}
   explanations: {use: write.explanations, judgments: answer}
   scores: {use: eval.judgments, judgments: answer, labels: labels}
 

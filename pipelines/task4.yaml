@@ -79,7 +79,7 @@ nodes:
   description:
     {use: write.system, task: 4, tag: $tag, explanation: "A logistic regression over surface features of the statement and its articles."}
   scores:     {use: eval.answers, answers: $method, labels: gold, queries: queries}
-  by_route:   {use: eval.routes, answers: $method, gold: gold, routes: [easy, hard]}
+  by_route:   {use: eval.routes, answers: $method, labels: gold, routes: [easy, hard]}
   unread:     {use: eval.fallbacks, answers: [$method]}
 
 output: [submission, description]

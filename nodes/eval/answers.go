@@ -43,9 +43,9 @@ func (n Answers) Check() error {
 // MetricNames implements engine.Reporter.
 func (n Answers) MetricNames() []string {
 	if n.Selected != nil {
-		return Scope{Prefix: n.Prefix}.names("accuracy", "answer_accuracy", "all_found")
+		return prefixed(n.Prefix, "accuracy", "answer_accuracy", "all_found")
 	}
-	return Scope{Prefix: n.Prefix}.names("accuracy")
+	return prefixed(n.Prefix, "accuracy")
 }
 
 // Run implements engine.Node.
@@ -76,22 +76,16 @@ func (n Answers) Run(ctx context.Context) (ir.Metrics, error) {
 }
 
 func (n Answers) terms(g ir.Gold) []term {
-	count := func(b bool) term {
-		if b {
-			return term{1, 1}
-		}
-		return term{0, 1}
-	}
 	want, _ := n.Labels.Find(g.Query)
 	got, ok := n.Answers.Find(g.Query)
 	right := ok && got.Yes == want.Yes
 	if n.Selected == nil {
-		return []term{count(right)}
+		return []term{oneIf(right)}
 	}
 	list, _ := n.Selected.Find(g.Query)
 	found := true
 	for _, article := range g.Docs {
 		found = found && slices.ContainsFunc(list.Hits, func(h ir.Hit) bool { return h.ID == article })
 	}
-	return []term{count(right && found), count(right), count(found)}
+	return []term{oneIf(right && found), oneIf(right), oneIf(found)}
 }

@@ -46,26 +46,24 @@ func (n Conflicts) Run(context.Context) (ir.Metrics, error) {
 	// Macro-F1 is the mean of a share for each right answer: the number of pairs
 	// over the number of times that its class is predicted or gold.
 	total := float64(len(rows))
-	share := func(predicted, gold bool, predictedYes float64) [2]float64 {
+	credit := func(predicted, gold bool, predictedYes float64) term {
 		switch {
 		case predicted != gold:
-			return [2]float64{0, 1}
+			return term{0, 1}
 		case gold:
-			return [2]float64{total / (predictedYes + yes.gold), 1}
+			return term{total / (predictedYes + yes.gold), 1}
 		}
-		return [2]float64{total / (2*total - predictedYes - yes.gold), 1}
+		return term{total / (2*total - predictedYes - yes.gold), 1}
 	}
 	majority, majorityYes := 2*yes.gold > total, 0.0
 	if majority {
 		majorityYes = total
 	}
-	var m ir.Metrics
+	t := newTable(n.MetricNames())
 	for _, r := range rows {
-		var conflict, right classCount
+		var conflict classCount
 		conflict.add(r.predicted, r.gold)
-		right.add(r.predicted == r.gold, true)
-		addTerms(&m, n.MetricNames(), r.id, share(r.predicted, r.gold, yes.predicted), share(majority, r.gold, majorityYes),
-			conflict.f1(), [2]float64{right.hits, 1})
+		t.add(r.id, credit(r.predicted, r.gold, yes.predicted), credit(majority, r.gold, majorityYes), conflict.f1(), oneIf(r.predicted == r.gold))
 	}
-	return m, nil
+	return t.Metrics, nil
 }

@@ -14,7 +14,7 @@ type Fallbacks struct {
 	// Answers holds the last answers of each chain: a vote or a choice carries its inputs' counts.
 	Answers []ir.Answers `in:"answers,optional"`
 
-	// Prefix goes before the metric's name, which is fallbacks.
+	// Prefix is put before the metric's name, which is fallbacks.
 	Prefix string `param:"prefix"`
 }
 

@@ -22,7 +22,9 @@ type Pool struct {
 }
 
 // MetricNames implements engine.Reporter.
-func (n Pool) MetricNames() []string { return n.names("gold_lost", "gold_kept", "candidates") }
+func (n Pool) MetricNames() []string {
+	return prefixed(n.Prefix, "gold_lost", "gold_kept", "candidates")
+}
 
 // Run implements engine.Node.
 func (n Pool) Run(ctx context.Context) (ir.Metrics, error) {

@@ -31,7 +31,7 @@ func (n Ranking) Check() error {
 }
 
 // MetricNames implements engine.Reporter.
-func (n Ranking) MetricNames() []string { return n.names(n.Metrics...) }
+func (n Ranking) MetricNames() []string { return prefixed(n.Prefix, n.Metrics...) }
 
 // Run implements engine.Node.
 func (n Ranking) Run(ctx context.Context) (ir.Metrics, error) {

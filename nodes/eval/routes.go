@@ -12,7 +12,8 @@ import (
 // accuracy, and answers that were not routed give no metrics.
 type Routes struct {
 	Answers ir.Answers `in:"answers"`
-	Gold    ir.Answers `in:"gold"`
+	// Labels holds the gold answers.
+	Labels ir.Answers `in:"labels"`
 
 	// Routes lists the routes' names, as given to llm.choose.
 	Routes []string `param:"routes,required"`
@@ -34,7 +35,7 @@ func (n Routes) Run(context.Context) (ir.Metrics, error) {
 		taken []ir.Answer
 		right []bool
 	)
-	for _, gold := range n.Gold.Items {
+	for _, gold := range n.Labels.Items {
 		if a, ok := n.Answers.Find(gold.Query); ok && a.Route != "" {
 			out.Queries, taken, right = append(out.Queries, a.Query), append(taken, a), append(right, a.Yes == gold.Yes)
 		}

@@ -22,8 +22,8 @@ func TestRoutesAndFallbacks(t *testing.T) {
 			got[item.Name] = item.Value()
 		}
 	}
-	add(Routes{Answers: answers, Gold: gold, Routes: []string{"easy", "hard", "unused"}}.Run(t.Context()))
-	add(Routes{Answers: gold, Gold: gold, Routes: []string{"unrouted"}}.Run(t.Context()))
+	add(Routes{Answers: answers, Labels: gold, Routes: []string{"easy", "hard", "unused"}}.Run(t.Context()))
+	add(Routes{Answers: gold, Labels: gold, Routes: []string{"unrouted"}}.Run(t.Context()))
 	add(Fallbacks{Answers: []ir.Answers{answers, gold}}.Run(t.Context()))
 	want := map[string]float64{"questions_easy": 1, "accuracy_easy": 1, "questions_hard": 2, "accuracy_hard": 0.5, "questions_unused": 0, "fallbacks": 3}
 	if !maps.Equal(got, want) {

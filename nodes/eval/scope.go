@@ -2,6 +2,8 @@ package eval
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"colieeflow/engine"
 	"colieeflow/nodes/internal/textfile"
@@ -22,20 +24,15 @@ type Scope struct {
 	Prefix string `param:"prefix"`
 }
 
-func (s Scope) names(metrics ...string) []string {
-	names := make([]string, len(metrics))
-	for i, name := range metrics {
-		names[i] = s.Prefix + name
-	}
-	return names
-}
-
 // gold returns the labels of the queries to score, given those that were answered.
 func (s Scope) gold(ctx context.Context, answered []string) ([]ir.Gold, error) {
 	labels := s.Labels
 	if s.Queries != nil {
 		asked := s.Queries.Groups()
 		labels = labels.Keep(func(id string) bool { _, ok := asked[id]; return ok })
+	}
+	if n, all := len(labels.Queries), len(s.Labels.Queries); n < all {
+		engine.Notef(ctx, "only %d of the %d labelled queries were asked, and the others are not scored", n, all)
 	}
 	var unlabelled []string
 	for _, query := range answered {
@@ -66,32 +63,6 @@ func (s Scope) gold(ctx context.Context, answered []string) ([]ir.Gold, error) {
 	return labels.Queries, nil
 }
 
-// A term is one query's share in a metric.
-type term struct{ num, den float64 }
-
-// share returns a term of a mean, which is 0 where whole is.
-func share[N int | float64](part, whole N) term {
-	if whole == 0 {
-		return term{0, 1}
-	}
-	return term{float64(part) / float64(whole), 1}
-}
-
-// tabulate gathers each query's terms, which come in the order of names.
-func tabulate(names []string, gold []ir.Gold, terms func(ir.Gold) []term) ir.Metrics {
-	m := ir.Metrics{Items: make([]ir.Metric, len(names))}
-	for i, name := range names {
-		m.Items[i].Name = name
-	}
-	for _, g := range gold {
-		m.Queries = append(m.Queries, g.Query)
-		for i, t := range terms(g) {
-			m.Items[i].Num, m.Items[i].Den = append(m.Items[i].Num, t.num), append(m.Items[i].Den, t.den)
-		}
-	}
-	return m
-}
-
 // scoreLists tabulates the terms of each scored query's hits.
 func (s Scope) scoreLists(ctx context.Context, r ir.Ranking, names []string, terms func(ir.Gold, []ir.Hit) []term) (ir.Metrics, error) {
 	answered := make([]string, len(r.Lists))
@@ -99,8 +70,34 @@ func (s Scope) scoreLists(ctx context.Context, r ir.Ranking, names []string, ter
 		answered[i] = l.Query
 	}
 	gold, err := s.gold(ctx, answered)
+	if err == nil {
+		err = checkZeros(r, gold)
+	}
 	return tabulate(names, gold, func(g ir.Gold) []term {
 		l, _ := r.Find(g.Query)
 		return terms(g, l.Hits)
 	}), err
+}
+
+// checkZeros refuses to score a hit as wrong when only one side pads its ids with
+// zeros, and the hit is right but for that. A spreadsheet drops them.
+func checkZeros(r ir.Ranking, gold []ir.Gold) error {
+	padded := func(id string) bool { return len(id) > 1 && id[0] == '0' }
+	inGold := slices.ContainsFunc(gold, func(g ir.Gold) bool { return slices.ContainsFunc(g.Docs, padded) })
+	inResults := slices.ContainsFunc(r.Lists, func(l ir.List) bool {
+		return slices.ContainsFunc(l.Hits, func(h ir.Hit) bool { return padded(h.ID) })
+	})
+	for i := 0; inGold != inResults && i < len(gold); i++ {
+		bare := map[string]string{}
+		for _, id := range gold[i].Docs {
+			bare[strings.TrimLeft(id, "0")] = id
+		}
+		l, _ := r.Find(gold[i].Query)
+		for _, h := range l.Hits {
+			if id, ok := bare[strings.TrimLeft(h.ID, "0")]; ok && !gold[i].Has(h.ID) {
+				return engine.BadInput("labels", 0, "query %s has %q where the results have %q: leading zeros count, and a spreadsheet drops them", l.Query, id, h.ID)
+			}
+		}
+	}
+	return nil
 }

@@ -68,11 +68,22 @@ func TestWhichQueriesAreScored(t *testing.T) {
 		t.Errorf("notes: %q", notes)
 	}
 	n.Queries, n.Prefix = nodetest.Docs("p"), "top_"
-	wantReport(t, n, "top_f1=1.0000 top_precision=1.0000 top_recall=1.0000")
+	if notes := wantReport(t, n, "top_f1=1.0000 top_precision=1.0000 top_recall=1.0000"); !strings.Contains(notes, "only 1 of the 2") {
+		t.Errorf("notes: %q", notes)
+	}
 
 	n.Labels = nodetest.Labels("other a")
 	_, err := n.Run(t.Context())
 	nodetest.WantBadInput(t, err, "no query in common")
+}
+
+func TestDroppedZerosAreNotScoredAsWrong(t *testing.T) {
+	for results, labels := range map[string]string{"826 2=1 120=0": "826 002 120", "826 002=1": "826 2"} {
+		_, err := eval.Selection{Selected: nodetest.Ranking(t, results), Scope: eval.Scope{Labels: nodetest.Labels(labels)}}.Run(t.Context())
+		nodetest.WantBadInput(t, err, "leading zeros count")
+	}
+	both := eval.Selection{Selected: nodetest.Ranking(t, "q 2=1 03=0"), Scope: eval.Scope{Labels: nodetest.Labels("q 02 03")}}
+	wantReport(t, both, "f1=0.5000 precision=0.5000 recall=0.5000")
 }
 
 func TestGradedRanking(t *testing.T) {

@@ -22,9 +22,9 @@ type Selection struct {
 // MetricNames implements engine.Reporter.
 func (n Selection) MetricNames() []string {
 	if n.Average == "macro" {
-		return n.names("f2", "precision", "recall")
+		return prefixed(n.Prefix, "f2", "precision", "recall")
 	}
-	return n.names("f1", "precision", "recall")
+	return prefixed(n.Prefix, "f1", "precision", "recall")
 }
 
 // Run implements engine.Node.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 )
 
 // Docs is a set of texts: queries, candidates, or pieces of either. Items that
@@ -27,6 +28,10 @@ type Doc struct {
 
 func (d Doc) id() string { return d.ID }
 
+// Precedes reports whether a training question may inform a query of the year:
+// it comes from an earlier year, or one of the two is undated.
+func (d Doc) Precedes(year int) bool { return year == 0 || d.Year < year }
+
 // NewDocs sorts items by id, keeping the order of each text's pieces.
 func NewDocs(items []Doc) Docs {
 	slices.SortStableFunc(items, byID)
@@ -40,6 +45,26 @@ func (d Docs) Pieces(id string) []Doc {
 	for end < len(d.Items) && d.Items[end].ID == id {
 		end++
 	}
+	if start == end {
+		return nil
+	}
+	return d.Items[start:end]
+}
+
+// Whole returns the pieces of a text, with a line break between them.
+func (d Docs) Whole(id string) string {
+	var texts []string
+	for _, piece := range d.Pieces(id) {
+		texts = append(texts, piece.Text)
+	}
+	return strings.Join(texts, "\n")
+}
+
+// Under returns the items whose ids are the parent's id, a slash and a name,
+// such as the paragraphs of one case. It returns nil when there are none.
+func (d Docs) Under(parent string) []Doc {
+	start, _ := search(d.Items, parent+"/")
+	end, _ := search(d.Items, parent+string('/'+1))
 	if start == end {
 		return nil
 	}

@@ -58,7 +58,3 @@ func (e Examples) Show(w io.Writer) error {
 	}
 	return nil
 }
-
-// Precedes reports whether a training question may inform a query of the year:
-// it comes from an earlier year, or one of the two is undated.
-func (d Doc) Precedes(year int) bool { return year == 0 || d.Year < year }

@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"colieeflow/engine"
 )
 
 // Outcomes holds the Pilot's gold labels: what the court decided in each case.
@@ -28,7 +30,7 @@ func (o Outcome) id() string { return o.ID }
 // another order. It is an error if the two hold different claims.
 func (o Outcome) For(claims []Claim) ([]bool, error) {
 	if len(claims) != len(o.Claims) {
-		return nil, fmt.Errorf("case %s has %d claims, but its labels have %d", o.ID, len(claims), len(o.Claims))
+		return nil, engine.BadInput("labels", 0, "case %s has %d claims, but its labels have %d", o.ID, len(claims), len(o.Claims))
 	}
 	if slices.EqualFunc(claims, o.Claims, func(c Claim, name string) bool { return c.Name() == name }) {
 		return o.Accepted, nil
@@ -41,7 +43,7 @@ func (o Outcome) For(claims []Claim) ([]bool, error) {
 	for i, c := range claims {
 		labels := waiting[c.Name()]
 		if len(labels) == 0 {
-			return nil, fmt.Errorf("case %s: the labels have no claim %s", o.ID, c.Name())
+			return nil, engine.BadInput("labels", 0, "case %s: the labels have no claim %s", o.ID, c.Name())
 		}
 		accepted[i], waiting[c.Name()] = labels[0], labels[1:]
 	}

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"colieeflow/engine"
 )
 
 // Ranking holds scored documents for each query, best first. It is also the
@@ -58,6 +61,33 @@ func NewRanking(lists []List) (Ranking, error) {
 // Find returns a query's list.
 func (r Ranking) Find(query string) (List, bool) { return find(r.Lists, query) }
 
+// CoveredBy returns an error unless every query and document of the ranking has a text.
+func (r Ranking) CoveredBy(queries, docs Docs) error {
+	for _, list := range r.Lists {
+		if queries.Pieces(list.Query) == nil {
+			return fmt.Errorf("the ranking has query %s, which queries lacks", list.Query)
+		}
+		for _, hit := range list.Hits {
+			if docs.Pieces(hit.ID) == nil {
+				return fmt.Errorf("the ranking has document %s for query %s, which docs lacks", hit.ID, list.Query)
+			}
+		}
+	}
+	return nil
+}
+
+// Top returns a copy that has at most k hits in each list, or all when k is 0.
+func (r Ranking) Top(k int) Ranking {
+	lists := slices.Clone(r.Lists)
+	for i, list := range lists {
+		if k > 0 {
+			list.Hits = list.Hits[:min(k, len(list.Hits))]
+		}
+		lists[i].Hits = slices.Clone(list.Hits)
+	}
+	return Ranking{Lists: lists}
+}
+
 // Keep implements engine.PerQuery.
 func (r Ranking) Keep(keep func(string) bool) Ranking { return Ranking{Lists: kept(r.Lists, keep)} }
 
@@ -70,14 +100,19 @@ func (Ranking) FileName(node string) string { return node + ".trec" }
 // Export writes a TREC run.
 func (r Ranking) Export(w io.Writer) error { return r.WriteTREC(w, "colieeflow") }
 
+// IsColumn reports whether an id can be one column of a line.
+func IsColumn(id string) bool {
+	return id != "" && !strings.ContainsFunc(id, func(r rune) bool { return r <= ' ' || r > '~' && (unicode.IsSpace(r) || unicode.IsControl(r)) })
+}
+
 // WriteTREC writes a TREC run whose scores read back exactly.
 func (r Ranking) WriteTREC(w io.Writer, tag string) error {
 	var buf []byte
 	for _, l := range r.Lists {
 		buf = buf[:0]
 		for i, h := range l.Hits {
-			if strings.ContainsAny(l.Query, " \t\r\n") || strings.ContainsAny(h.ID, " \t\r\n") {
-				return fmt.Errorf("query %q, document %q: a run file cannot hold an id with a space", l.Query, h.ID)
+			if !IsColumn(h.ID) || i == 0 && !IsColumn(l.Query) {
+				return engine.BadInput("ids", 0, "query %q, document %q: a run file cannot hold an id with a space", l.Query, h.ID)
 			}
 			buf = append(append(append(append(buf, l.Query...), " Q0 "...), h.ID...), ' ')
 			buf = append(strconv.AppendInt(buf, int64(i+1), 10), ' ')

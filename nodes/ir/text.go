@@ -26,3 +26,12 @@ func (t Text) Export(w io.Writer) error {
 
 // Show prints the text as it is.
 func (t Text) Show(w io.Writer) error { return t.Export(w) }
+
+// A RunFile is the text of a TREC run. It is named after its node, so that one
+// pipeline can write several.
+type RunFile struct {
+	Text
+}
+
+// FileName implements engine.Exporter.
+func (RunFile) FileName(node string) string { return node + ".trec" }

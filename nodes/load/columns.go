@@ -15,7 +15,9 @@ import (
 var (
 	queryColumns = []string{"qid", "query_id", "query-id", "topic", "query"}
 	docColumns   = []string{"docno", "doc_id", "corpus-id", "corpus_id", "docid", "document", "doc"}
-	valueColumns = []string{"score", "relevance", "label", "grade", "rel"}
+	scoreColumns = []string{"score", "relevance", "label", "grade", "rel"}
+	// A table of judged results has both a score and a label.
+	gradeColumns = []string{"relevance", "label", "grade", "rel", "score"}
 )
 
 // columnRows yields the columns of each line of a run or qrels file, with the

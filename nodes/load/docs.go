@@ -3,6 +3,7 @@ package load
 import (
 	"context"
 	"errors"
+	"strconv"
 	"strings"
 
 	"colieeflow/engine"
@@ -42,15 +43,7 @@ func (n Docs) Run(ctx context.Context) (ir.Docs, error) {
 	if err != nil {
 		return ir.Docs{}, err
 	}
-	var empty []string
-	for _, d := range items {
-		if strings.TrimSpace(d.Text) == "" {
-			empty = append(empty, d.ID)
-		}
-	}
-	if len(empty) > 0 {
-		engine.Notef(ctx, "these texts are empty: %s", textfile.Some(empty))
-	}
+	noteOddities(ctx, "texts", items)
 	err = par.For(ctx, len(items), func(i int) error {
 		if items[i].Year == 0 {
 			items[i].Year = largestYear(items[i].Text, n.LatestYear)
@@ -58,6 +51,26 @@ func (n Docs) Run(ctx context.Context) (ir.Docs, error) {
 		return nil
 	})
 	return ir.NewDocs(items), err
+}
+
+// noteOddities names the texts that are empty, and those that would fail the
+// writers at the end of a long run.
+func noteOddities(ctx context.Context, noun string, items []ir.Doc) {
+	var empty, spaced []string
+	for _, d := range items {
+		if strings.TrimSpace(d.Text) == "" {
+			empty = append(empty, d.ID)
+		}
+		if !ir.IsColumn(d.ID) {
+			spaced = append(spaced, strconv.Quote(d.ID))
+		}
+	}
+	if len(empty) > 0 {
+		engine.Notef(ctx, "these %s are empty: %s", noun, textfile.Some(empty))
+	}
+	if len(spaced) > 0 {
+		engine.Notef(ctx, "a run file cannot hold these ids, which are not one word: %s", textfile.Some(spaced))
+	}
 }
 
 func readTextFolder(ctx context.Context, dir string) ([]ir.Doc, error) {

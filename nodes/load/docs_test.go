@@ -33,7 +33,7 @@ func TestYearOfAText(t *testing.T) {
 		"20150 120150 1799 2027":       0,
 	} {
 		// The search strides over the text, so try every alignment.
-		for pad := range 4 {
+		for pad := range 8 {
 			docs, _ := nodetest.Run(t, load.Docs{File: nodetest.File(t, "a\t"+strings.Repeat(" ", pad)+text), LatestYear: 2026})
 			if got := docs.Items[0].Year; got != want {
 				t.Errorf("%q after %d spaces: got %d, want %d", text, pad, got, want)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"colieeflow/engine"
+	"colieeflow/nodes/internal/linked"
 	"colieeflow/nodes/internal/textfile"
 	"colieeflow/nodes/ir"
 )
@@ -41,7 +42,7 @@ func (n Fragments) Run(ctx context.Context) (ir.Docs, error) {
 	if err != nil {
 		return ir.Docs{}, err
 	}
-	items, sets := make([]ir.Doc, len(cases)), linkedTexts{}
+	items, sets := make([]ir.Doc, len(cases)), linked.Sets[string]{}
 	for i, c := range cases {
 		items[i] = ir.Doc{ID: c.id, Text: strings.TrimSpace(texts[2*i]), Group: wordsDigest(texts[2*i])}
 		if items[i].Text == "" {
@@ -59,12 +60,12 @@ func (n Fragments) Run(ctx context.Context) (ir.Docs, error) {
 		}
 		own := wordsDigest(paragraphs...)
 		if base := wordsDigest(texts[2*i+1]); base != items[i].Group && base != wordsDigest() {
-			sets.link(own, base)
+			sets.Link(own, base)
 		}
 		items[i].Group = own
 	}
 	for i := range items {
-		items[i].Group = sets.least(items[i].Group)
+		items[i].Group = sets.Least(items[i].Group)
 	}
 	return ir.NewDocs(items), nil
 }
@@ -78,21 +79,4 @@ func wordsDigest(texts ...string) string {
 		}
 	}
 	return fmt.Sprintf("%.12x", sha256.Sum256(words))
-}
-
-// linkedTexts maps a digest to a smaller one of the same set. A set is named by
-// its least digest, which depends on no file name.
-type linkedTexts map[string]string
-
-func (l linkedTexts) least(digest string) string {
-	for l[digest] != "" {
-		digest = l[digest]
-	}
-	return digest
-}
-
-func (l linkedTexts) link(a, b string) {
-	if a, b = l.least(a), l.least(b); a != b {
-		l[max(a, b)] = min(a, b)
-	}
 }

@@ -3,6 +3,7 @@ package load
 import (
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -71,7 +72,7 @@ func readLabelEntries(ctx context.Context, path string) ([]labelEntry, error) {
 
 func parseLabelEntries(path, text string) ([]labelEntry, error) {
 	if !startsWith(text, "{") {
-		return nil, engine.BadInput(path, 0, `labels must be a JSON object, such as {"000101.txt": ["000202.txt"]}`)
+		return nil, engine.BadInput(path, 0, `labels must be a JSON object, such as {"000101.txt": ["000202.txt"]}, and the file starts with %.20q`, strings.TrimSpace(text))
 	}
 	items, err := textfile.Items(path, 1, text)
 	if err != nil {
@@ -104,6 +105,8 @@ func parseLabelEntries(path, text string) ([]labelEntry, error) {
 	return entries, nil
 }
 
+var joinedNames = regexp.MustCompile(`(?i)\.txt[\s;|、，]`)
+
 // mentionsIn returns the ids in JSON strings, each of which may hold several.
 func mentionsIn(path string, values []textfile.Item) ([]Mention, error) {
 	var all []Mention
@@ -113,7 +116,11 @@ func mentionsIn(path string, values []textfile.Item) ([]Mention, error) {
 			return nil, err
 		}
 		for name := range strings.SplitSeq(list, ",") {
-			if id := textfile.ID(name); id != "" {
+			id := textfile.ID(name)
+			if joinedNames.MatchString(id) {
+				return nil, engine.BadInput(path, value.Line, "%.60q looks like several files: put commas between them", strings.TrimSpace(name))
+			}
+			if id != "" {
 				all = append(all, Mention{id, value.Line})
 			}
 		}

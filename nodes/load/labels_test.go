@@ -28,6 +28,7 @@ func TestBadLabels(t *testing.T) {
 		"{\n\"008\": [\"002\"]}":                        `:2: unknown case "008"`,
 		`{"001": ["2"]}`:                                `did you mean "002"`,
 		"{\"001\": [\"002\"],\n\"001.txt\": [\"002\"]}": ":2: query 001 is already listed on line 1",
+		`{"001": "002.txt; 001.txt"}`:                   "put commas between them",
 		`{"001": [2]}`:                                  "a JSON number, where a string",
 		`{"001": []}`:                                   "holds no labels",
 		`["001"]`:                                       "must be a JSON object",

@@ -45,10 +45,14 @@ func (n Pairs) Run(ctx context.Context) (ir.Pairs, error) {
 	if err != nil {
 		return ir.Pairs{}, err
 	}
+	return parsePairs(path, text)
+}
+
+func parsePairs(path, text string) (ir.Pairs, error) {
 	rows, columns := tsvRows(text), []int{0, 1, 2}
 	named := false
 	if len(rows) > 0 {
-		if found := pairColumns(rows[0].cells); !slices.Contains(found, -1) {
+		if found := placesOf(rows[0].cells, [][]string{{"t1"}, {"t2"}, {"type"}}); found != nil {
 			rows, columns, named = rows[1:], found, true
 		}
 	}
@@ -73,12 +77,4 @@ func (n Pairs) Run(ctx context.Context) (ir.Pairs, error) {
 		return pairs, engine.BadInput(path, 0, "the file holds no pairs")
 	}
 	return pairs, nil
-}
-
-// pairColumns returns where a header row has t1, t2 and type, with -1 for each that it lacks.
-func pairColumns(header []string) (columns []int) {
-	for _, name := range []string{"t1", "t2", "type"} {
-		columns = append(columns, slices.IndexFunc(header, func(cell string) bool { return strings.EqualFold(strings.TrimSpace(cell), name) }))
-	}
-	return columns
 }

@@ -27,8 +27,8 @@ func (n Paragraphs) Run(ctx context.Context) (ir.Docs, error) {
 		return ir.Docs{}, err
 	}
 	var (
-		items        []ir.Doc
-		paths, empty []string
+		items []ir.Doc
+		paths []string
 	)
 	for _, c := range cases {
 		files, err := textfile.Files(c.paragraphs, ".txt")
@@ -40,15 +40,14 @@ func (n Paragraphs) Run(ctx context.Context) (ir.Docs, error) {
 		}
 	}
 	texts, err := textfile.ReadAll(ctx, string(n.Dir), paths)
+	if err != nil {
+		return ir.Docs{}, err
+	}
 	for i, text := range texts {
-		if items[i].Text = strings.TrimSpace(text); items[i].Text == "" {
-			empty = append(empty, items[i].ID)
-		}
+		items[i].Text = strings.TrimSpace(text)
 	}
-	if len(empty) > 0 {
-		engine.Notef(ctx, "these paragraphs are empty: %s", textfile.Some(empty))
-	}
-	return ir.NewDocs(items), err
+	noteOddities(ctx, "paragraphs", items)
+	return ir.NewDocs(items), nil
 }
 
 // An entailmentCase is one folder of Task 2. Its base is "" if it has no base_case.txt.
@@ -71,7 +70,11 @@ func listEntailmentCases(ctx context.Context, dir string) ([]entailmentCase, err
 		c.paragraphs = pathNamed(inner, "paragraphs")
 		switch {
 		case c.fragment == "" && c.paragraphs == "":
-			return engine.BadInput(folder, 0, "this is no case: each folder in %s needs entailed_fragment.txt and a folder called paragraphs", filepath.Base(dir))
+			hint := ""
+			if len(inner) > 0 {
+				hint = "; if the cases lie in here, name this folder"
+			}
+			return engine.BadInput(folder, 0, "this is no case: each folder in %s needs entailed_fragment.txt and a folder called paragraphs%s", filepath.Base(dir), hint)
 		case c.fragment == "":
 			return engine.BadInput(folder, 0, "the case has no entailed_fragment.txt")
 		case c.paragraphs == "":

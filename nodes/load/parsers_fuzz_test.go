@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"colieeflow/nodes/internal/nodetest"
@@ -55,6 +56,31 @@ func FuzzRun(f *testing.F) {
 			if len(seen) != len(l.Hits) || !slices.IsSortedFunc(l.Hits, ir.CompareHits) {
 				t.Errorf("malformed list: %v", l)
 			}
+		}
+	})
+}
+
+func FuzzPairs(f *testing.F) {
+	f.Add("type\tt2\tt1\n1\t\"a\nb\"\tc\n")
+	f.Add("a\tb\t0.0\t\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		pairs, err := parsePairs("f", text)
+		if err != nil {
+			nodetest.WantBadInput(t, err, "f:")
+		} else if texts, _ := pairs.Texts(); texts[0] == "" {
+			t.Errorf("an argument is empty: %v", pairs)
+		}
+	})
+}
+
+// A header that is accepted accounts for the whole file, so it cannot ask for more memory than that.
+func FuzzNPYHeader(f *testing.F) {
+	f.Add(npyFile("<f4", "False", "1, 2", []float32{1, 2}))
+	f.Add(npyFile(">f8", "True", "2, 1,", []float64{1, 2}))
+	f.Fuzz(func(t *testing.T, file string) {
+		r := strings.NewReader(file)
+		if h, err := readNPYHeader(r, r.Size()); err == nil && (h.rows < 1 || h.rows > len(file) || h.cols > len(file) || h.rows*h.cols*h.width != r.Len()) {
+			t.Errorf("%+v, with %d bytes left", h, r.Len())
 		}
 	})
 }

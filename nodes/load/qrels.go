@@ -12,7 +12,7 @@ import (
 // above 0. A query with no relevant document stays, and scores 0, as in trec_eval.
 type Qrels struct {
 	// File has TREC lines, "query 0 document grade", or "query document grade".
-	// A COLIEE labels file is read too.
+	// COLIEE's labels are read too: the JSON of Tasks 1 and 2, and the XML of Task 3.
 	File engine.Path `param:"file,required,labels"`
 }
 
@@ -21,6 +21,9 @@ func (n Qrels) Run(ctx context.Context) (ir.Labels, error) {
 	text, err := textfile.Read(ctx, string(n.File))
 	if err != nil {
 		return ir.Labels{}, err
+	}
+	if startsWith(text, "<") {
+		return GoldArticles{File: engine.NamedPath(n.File)}.Run(ctx)
 	}
 	return parseQrels(string(n.File), text)
 }
@@ -31,7 +34,7 @@ func parseQrels(path, text string) (ir.Labels, error) {
 		return labelsOf(entries), err
 	}
 	grades, width := map[string]map[string]int{}, 0
-	for line, c := range columnRows(text, queryColumns, docColumns, valueColumns) {
+	for line, c := range columnRows(text, queryColumns, docColumns, gradeColumns) {
 		if len(c) != 3 && len(c) != 4 {
 			return ir.Labels{}, engine.BadInput(path, line, `a judgement is "query 0 document grade", with spaces or tabs between, but this line has %s`, columnCount(c))
 		}

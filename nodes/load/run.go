@@ -39,7 +39,7 @@ func parseRun(ctx context.Context, path, text string) (ir.Ranking, error) {
 		places = map[string]int{}
 	)
 	// Of a TREC line, the second and fourth columns are never read.
-	for line, columns := range columnRows(text, queryColumns, queryColumns, docColumns, valueColumns, valueColumns) {
+	for line, columns := range columnRows(text, queryColumns, queryColumns, docColumns, scoreColumns, scoreColumns) {
 		hit, err := shape.hit(columns)
 		if err != nil {
 			return ir.Ranking{}, engine.BadInput(path, line, "%w", err)

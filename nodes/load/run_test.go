@@ -42,6 +42,8 @@ func TestQrels(t *testing.T) {
 	want.Queries[0].Grades = []int{1, 2}
 	for _, content := range []string{
 		"q 0 b 2\nr 0 a 0\nq 0 a 1\nq 0 c -1\nq 0 a 1",
+		"qid docno score label\nq a 0.5 1\nq b 7 2\nr a 3 0",
+		"q 0 a 1\nq 0 b 2\n\ufeffr 0 a 0",
 		"label docno qid note\n1 a q x\n2 b q x\n0 a r x",
 		"query-id\tcorpus-id\tscore\nq\ta\t1.0\nq\tb\t2\nr\ta\t0",
 	} {

@@ -3,7 +3,6 @@ package validate
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,7 +11,6 @@ import (
 
 	"colieeflow/engine"
 	"colieeflow/nodes/internal/submission"
-	"colieeflow/nodes/internal/textfile"
 )
 
 // DefaultCutoff is the day before which the models of Tasks 3 and 4 of 2026 must have been released.
@@ -42,22 +40,18 @@ func (s section) text() string {
 	return strings.Join(lines, " ")
 }
 
-func isDescription(ctx context.Context, file string) bool {
-	return strings.HasPrefix(strings.ToLower(filepath.Base(file)), "systemdescription") || strings.HasPrefix(firstLine(ctx, file), submission.TaskHeading)
+func (c *checker) isDescription() bool {
+	return strings.HasPrefix(strings.ToLower(filepath.Base(c.File)), "systemdescription") || strings.HasPrefix(c.firstLine(), submission.TaskHeading)
 }
 
 // description checks SystemDescription.txt, which has one block for each run.
-func description(ctx context.Context, c *checker) error {
+func description(_ context.Context, c *checker) error {
 	cutoff, err := time.Parse(time.DateOnly, cmp.Or(c.Cutoff, DefaultCutoff))
 	if err != nil {
 		return engine.BadInput("--cutoff", 0, "%q is not a day such as %s", c.Cutoff, DefaultCutoff)
 	}
-	sections, err := c.sections(ctx)
-	if err != nil {
-		return err
-	}
 	tags := map[string][]string{}
-	for block := range slices.Chunk(sections, len(headings)) {
+	for block := range slices.Chunk(c.sections(), len(headings)) {
 		if !c.complete(block) {
 			return nil
 		}
@@ -74,21 +68,17 @@ func description(ctx context.Context, c *checker) error {
 			c.models(block[2].body, cutoff, task == "3" || task == "4" || c.Cutoff != "")
 		}
 	}
-	task := strings.TrimPrefix(strings.ToLower(c.Task), "task")
-	if len(tags[task]) == 0 {
-		c.problemf(0, "no run of task %s is described", task)
+	if len(tags[c.Task]) == 0 {
+		c.problemf(0, "no run of task %s is described", c.Task)
 	}
-	c.Summary = fmt.Sprintf("a description of %s", strings.Join(tags[task], ", "))
+	c.Summary = "a description of " + strings.Join(tags[c.Task], ", ")
 	return nil
 }
 
-func (c *checker) sections(ctx context.Context) ([]section, error) {
-	text, err := c.read(ctx)
+func (c *checker) sections() []section {
 	var sections []section
-	for n, line := range textfile.Lines(text) {
-		if line = strings.TrimSpace(line); strings.ContainsFunc(line, func(r rune) bool { return r > '~' }) {
-			c.problemf(n, "the line has a character that is not ASCII")
-		}
+	for n, line := range c.asciiLines() {
+		line = strings.TrimSpace(line)
 		if i := slices.IndexFunc(headings, func(h string) bool { return strings.HasPrefix(line, h) }); i >= 0 {
 			sections, line = append(sections, section{heading: headings[i], line: n}), strings.TrimSpace(line[len(headings[i]):])
 		} else if len(sections) == 0 {
@@ -98,7 +88,7 @@ func (c *checker) sections(ctx context.Context) ([]section, error) {
 			last.body = append(last.body, row{n, []string{line}})
 		}
 	}
-	return sections, err
+	return sections
 }
 
 // complete reports whether a block has every heading in order, each with text.

@@ -1,9 +1,7 @@
 package validate
 
 import (
-	"context"
-	"io"
-	"os"
+	"iter"
 	"slices"
 	"strings"
 
@@ -19,17 +17,10 @@ type row struct {
 
 // rows reads a run file strictly: ASCII, one space between the columns that form
 // names, and in the last of them one valid tag throughout.
-func (c *checker) rows(ctx context.Context, form ...string) (rows []row, tag string, err error) {
-	text, err := c.read(ctx)
-	if err != nil {
-		return nil, "", err
-	}
-	for n, line := range textfile.Lines(text) {
+func (c *checker) rows(form ...string) (rows []row, tag string) {
+	for n, line := range c.asciiLines() {
 		columns := strings.Fields(line)
 		switch {
-		case slices.ContainsFunc(columns, func(s string) bool { return submission.CheckColumn(s) != nil }):
-			c.problemf(n, "the line has a character that is not printable ASCII")
-			continue
 		case len(columns) != len(form):
 			c.problemf(n, "the line has %d columns, where %q has %d", len(columns), strings.Join(form, " "), len(form))
 			continue
@@ -47,28 +38,26 @@ func (c *checker) rows(ctx context.Context, form ...string) (rows []row, tag str
 		}
 		rows = append(rows, row{n, columns[:last]})
 	}
-	return rows, tag, nil
+	return rows, tag
 }
 
-// read returns the text of a submission that must be ASCII.
-func (c *checker) read(ctx context.Context) (string, error) {
-	text, err := textfile.Read(ctx, c.File)
-	if startsOutsideASCII(c.File) && (text == "" || text[0] <= '~') {
-		c.problemf(1, "the file starts with a byte order mark: save it as ASCII")
+// asciiLines yields the lines that are not blank, and records a problem in place
+// of each that has anything but printable ASCII and tabs.
+func (c *checker) asciiLines() iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for i, line := range strings.Split(c.text, "\n") {
+			if strings.ContainsFunc(line, func(r rune) bool { return r > '~' || r < ' ' && r != '\t' }) {
+				c.problemf(i+1, "the line has a character that is not ASCII, or not printable")
+			} else if strings.TrimSpace(line) != "" && !yield(i+1, line) {
+				return
+			}
+		}
 	}
-	return text, err
 }
 
-// startsOutsideASCII finds the byte order mark that textfile.Read hides.
-func startsOutsideASCII(path string) bool {
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	var first [1]byte
-	_, err = io.ReadFull(f, first[:])
-	return err == nil && first[0] > '~'
+func (c *checker) firstLine() string {
+	line, _, _ := strings.Cut(strings.TrimSpace(c.text), "\n")
+	return line
 }
 
 // covers records a problem unless every one of queries was answered.

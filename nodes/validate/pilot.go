@@ -28,9 +28,6 @@ func pilot(ctx context.Context, c *checker) error {
 	if err := tortfile.CheckFileName(filepath.Base(c.File), file); err != nil {
 		c.problemf(0, "%w", err)
 	}
-	if startsOutsideASCII(c.File) {
-		c.problemf(1, "the file starts with a byte order mark: save it as plain UTF-8")
-	}
 	answered, claims := map[string]bool{}, 0
 	for _, r := range records {
 		answered[r.ID] = true

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -13,7 +12,6 @@ import (
 	"colieeflow/engine"
 	"colieeflow/nodes/internal/statute"
 	"colieeflow/nodes/internal/submission"
-	"colieeflow/nodes/internal/textfile"
 	"colieeflow/nodes/ir"
 	"colieeflow/nodes/load"
 )
@@ -24,8 +22,9 @@ func task3(ctx context.Context, c *checker) error {
 	if err != nil {
 		return err
 	}
-	if len(strings.Fields(firstLine(ctx, c.File))) <= 3 {
-		return c.answers(ctx, questions)
+	if len(strings.Fields(c.firstLine())) <= 3 {
+		c.answers(questions)
+		return nil
 	}
 	file, err := c.path(c.Docs, "civil.xml")
 	if err != nil && c.Data != "" {
@@ -41,7 +40,8 @@ func task3(ctx context.Context, c *checker) error {
 	if err != nil {
 		return err
 	}
-	return c.articles(ctx, questions, code)
+	c.articles(questions, code)
+	return nil
 }
 
 func task4(ctx context.Context, c *checker) error {
@@ -49,21 +49,8 @@ func task4(ctx context.Context, c *checker) error {
 	if err != nil {
 		return err
 	}
-	return c.answers(ctx, questions)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// firstLine returns "" for a file that cannot be read, which its check reports.
-func firstLine(ctx context.Context, file string) string {
-	text, _ := textfile.Read(ctx, file)
-	for _, line := range textfile.Lines(text) {
-		return strings.TrimSpace(line)
-	}
-	return ""
+	c.answers(questions)
+	return nil
 }
 
 // questions returns the sorted ids of the questions that the submission answers.
@@ -112,11 +99,8 @@ func (c *checker) asks(questions []string, r row) bool {
 	return ok
 }
 
-func (c *checker) answers(ctx context.Context, questions []string) error {
-	rows, tag, err := c.rows(ctx, "question", "Y|N", "tag")
-	if err != nil {
-		return err
-	}
+func (c *checker) answers(questions []string) {
+	rows, tag := c.rows("question", "Y|N", "tag")
 	answered, yes := map[string]bool{}, 0
 	for _, r := range rows {
 		question, answer := r.columns[0], r.columns[1]
@@ -133,14 +117,10 @@ func (c *checker) answers(ctx context.Context, questions []string) error {
 	}
 	c.covers(questions, answered)
 	c.Summary = fmt.Sprintf("run %s, %d answers, of which %d are Y", tag, len(rows), yes)
-	return nil
 }
 
-func (c *checker) articles(ctx context.Context, questions []string, code ir.Docs) error {
-	rows, tag, err := c.rows(ctx, "question", "Q0", "article", "rank", "score", "tag")
-	if err != nil {
-		return err
-	}
+func (c *checker) articles(questions []string, code ir.Docs) {
+	rows, tag := c.rows("question", "Q0", "article", "rank", "score", "tag")
 	answered, listed, lastScore := map[string]bool{}, map[string]int{}, map[string]float64{}
 	seen := map[[2]string]int{}
 	for _, r := range rows {
@@ -168,5 +148,4 @@ func (c *checker) articles(ctx context.Context, questions []string, code ir.Docs
 	}
 	c.covers(questions, answered)
 	c.Summary = fmt.Sprintf("run %s, %d articles for %d questions", tag, len(rows), len(questions))
-	return nil
 }

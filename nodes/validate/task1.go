@@ -30,7 +30,7 @@ func task1(ctx context.Context, c *checker) error {
 	for _, f := range files {
 		pool[f.ID] = true
 	}
-	return c.pairs(ctx, "case", queries, func(query, doc string) string {
+	c.pairs("case", queries, func(query, doc string) string {
 		switch {
 		case !pool[doc]:
 			return fmt.Sprintf("case %s is not in the pool", doc)
@@ -39,6 +39,7 @@ func task1(ctx context.Context, c *checker) error {
 		}
 		return ""
 	})
+	return nil
 }
 
 func listedQueries(ctx context.Context, file string) ([]string, error) {
@@ -53,11 +54,8 @@ func listedQueries(ctx context.Context, file string) ([]string, error) {
 
 // pairs checks a file of "query document tag" lines against the sorted queries.
 // objection says why a query may not return a document, or is "".
-func (c *checker) pairs(ctx context.Context, noun string, queries []string, objection func(query, doc string) string) error {
-	rows, tag, err := c.rows(ctx, "query", noun, "tag")
-	if err != nil {
-		return err
-	}
+func (c *checker) pairs(noun string, queries []string, objection func(query, doc string) string) {
+	rows, tag := c.rows("query", noun, "tag")
 	answered, seen := map[string]bool{}, map[[2]string]int{}
 	for _, r := range rows {
 		query, doc := textfile.ID(r.columns[0]), textfile.ID(r.columns[1])
@@ -73,5 +71,4 @@ func (c *checker) pairs(ctx context.Context, noun string, queries []string, obje
 	}
 	c.covers(queries, answered)
 	c.Summary = fmt.Sprintf("run %s, %d %ss for %d queries", tag, len(rows), noun, len(queries))
-	return nil
 }

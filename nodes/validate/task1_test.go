@@ -24,6 +24,7 @@ func TestTasks1And2(t *testing.T) {
 		{"1", good, ""},
 		{"1", "01.txt 03.txt demo\r\n02 01 demo", ""},
 		{"1", "\ufeff" + good, ":1: the file starts with a byte order mark"},
+		{"1", "\xff\xfe0\x001\x00 \x000\x003\x00 \x00t\x00\n\x000\x002\x00 \x000\x003\x00 \x00t\x00", ":1: the file starts with a byte order mark"},
 		{"1", "01 03 demo\n", "1 of 2 queries have no line: 02"},
 		{"1", "", "2 of 2 queries have no line"},
 		{"1", "01 03 my-run\n02 03 my-run\n", `:1: the run tag "my-run" must be`},
@@ -48,6 +49,6 @@ func TestTasks1And2(t *testing.T) {
 			}
 		}
 	}
-	_, err := validate.Check(t.Context(), validate.Request{Task: "1", Data: t.TempDir()})
+	_, err := validate.Check(t.Context(), validate.Request{Task: "1", Data: t.TempDir(), File: string(nodetest.File(t, good))})
 	nodetest.WantBadInput(t, err, "there is no cases")
 }

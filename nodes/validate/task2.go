@@ -31,10 +31,11 @@ func task2(ctx context.Context, c *checker) error {
 			return err
 		}
 	}
-	return c.pairs(ctx, "paragraph", queries, func(query, doc string) string {
+	c.pairs("paragraph", queries, func(query, doc string) string {
 		if paragraphs.Pieces(query+"/"+doc) == nil {
 			return fmt.Sprintf("case %s has no paragraph %s", query, doc)
 		}
 		return ""
 	})
+	return nil
 }

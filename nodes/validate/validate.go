@@ -7,11 +7,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"colieeflow/engine"
+	"colieeflow/nodes/internal/textfile"
 )
 
 // A Request names a submission and the data that it answers.
@@ -53,22 +55,43 @@ func Tasks() []string { return slices.Sorted(maps.Keys(tasks)) }
 
 // Check validates a submission.
 func Check(ctx context.Context, req Request) (Report, error) {
-	check, ok := tasks[strings.TrimPrefix(strings.ToLower(req.Task), "task")]
+	req.Task = strings.TrimPrefix(strings.ToLower(req.Task), "task")
+	check, ok := tasks[req.Task]
 	if !ok {
 		return Report{}, engine.BadInput("--task", 0, "%q is not one of %s", req.Task, strings.Join(Tasks(), ", "))
 	}
-	if isDescription(ctx, req.File) {
+	text, err := textfile.Read(ctx, req.File)
+	if err != nil {
+		return Report{}, err
+	}
+	c := &checker{Request: req, text: text}
+	if c.isDescription() {
 		check = description
 	}
-	c := &checker{Request: req}
-	err := check(ctx, c)
+	if hasByteOrderMark(req.File) {
+		c.problemf(1, "the file starts with a byte order mark: save it as UTF-8 without one")
+	}
+	err = check(ctx, c)
 	return c.Report, err
+}
+
+// hasByteOrderMark finds what textfile.Read hides.
+func hasByteOrderMark(path string) bool {
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	var start [3]byte
+	_, _ = f.ReadAt(start[:], 0) // a shorter file leaves zeros
+	return start == [3]byte{0xEF, 0xBB, 0xBF} || start[0] >= 0xFE && start[1] >= 0xFE
 }
 
 // A checker gathers the problems of one submission.
 type checker struct {
 	Request
 	Report
+	text string
 }
 
 // problemf records a fault of the submission. line is 0 for the whole file.
@@ -92,4 +115,9 @@ func (c *checker) path(given string, names ...string) (string, error) {
 	}
 	return "", &engine.InputError{File: cmp.Or(c.Data, "--data"), Err: fmt.Errorf(
 		"there is no %s in it or in its %s folder: name the files with --docs and --queries if they lie elsewhere", names[0], split)}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

@@ -27,12 +27,15 @@ type Answers struct {
 	Name string `param:"name"`
 }
 
-func (n Answers) stem() string {
-	return dated(n.Year, cmp.Or(n.Name, map[int]string{3: "task3-QA", 4: "task4"}[n.Task]))
+func (n Answers) fileName() (string, error) {
+	return fileName(n.Year, cmp.Or(n.Name, map[int]string{3: "task3-QA", 4: "task4"}[n.Task]), n.Tag)
 }
 
 // Check implements engine.Checker.
-func (n Answers) Check() error { return checkFileName(n.stem(), n.Tag) }
+func (n Answers) Check() error {
+	_, err := n.fileName()
+	return err
+}
 
 // Run implements engine.Node.
 func (n Answers) Run(context.Context) (ir.Text, error) {
@@ -47,5 +50,6 @@ func (n Answers) Run(context.Context) (ir.Text, error) {
 			return ir.Text{}, err
 		}
 	}
-	return ir.Text{Name: n.stem() + "." + n.Tag, Data: b.String()}, nil
+	name, err := n.fileName()
+	return ir.Text{Name: name, Data: b.String()}, err
 }

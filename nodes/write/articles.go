@@ -26,7 +26,10 @@ type Articles struct {
 }
 
 // Check implements engine.Checker.
-func (n Articles) Check() error { return checkFileName(dated(n.Year, n.Name), n.Tag) }
+func (n Articles) Check() error {
+	_, err := fileName(n.Year, n.Name, n.Tag)
+	return err
+}
 
 // Run implements engine.Node.
 func (n Articles) Run(context.Context) (ir.Text, error) {
@@ -41,19 +44,6 @@ func (n Articles) Run(context.Context) (ir.Text, error) {
 			}
 		}
 	}
-	return ir.Text{Name: dated(n.Year, n.Name) + "." + n.Tag, Data: b.String()}, nil
-}
-
-func dated(year, name string) string {
-	if year == "" {
-		return name
-	}
-	return strings.ToUpper(year) + "." + name
-}
-
-func checkFileName(stem, tag string) error {
-	if submission.CheckColumn(stem) != nil || strings.ContainsAny(stem, `/\`) || strings.HasPrefix(stem, ".") {
-		return fmt.Errorf("%q cannot start the name of a submission", stem)
-	}
-	return submission.CheckTag(tag)
+	name, err := fileName(n.Year, n.Name, n.Tag)
+	return ir.Text{Name: name, Data: b.String()}, err
 }

@@ -12,7 +12,7 @@ import (
 
 // Pilot writes a Pilot submission: the records of the judged cases, in the
 // file's order and with all their fields, each label set to true or false. It
-// is named STEM_TEAM_AFFILIATION_SYSTEM.jsonl, after the file.
+// is named STEM_TEAM_AFFILIATION_TAG.jsonl, after the file.
 type Pilot struct {
 	Judgments ir.Judgments `in:"judgments"`
 
@@ -22,13 +22,13 @@ type Pilot struct {
 	Team string `param:"team,required"`
 	// Affiliation is the team's institution, in letters and digits.
 	Affiliation string `param:"affiliation,required"`
-	// System names the run, in letters and digits.
-	System string `param:"system,required"`
+	// Tag names the run, in letters and digits.
+	Tag string `param:"tag,required"`
 }
 
 // Check implements engine.Checker.
 func (n Pilot) Check() error {
-	return errors.Join(tortfile.CheckName("team", n.Team), tortfile.CheckName("affiliation", n.Affiliation), tortfile.CheckName("system", n.System))
+	return errors.Join(tortfile.CheckName("team", n.Team), tortfile.CheckName("affiliation", n.Affiliation), tortfile.CheckName("tag", n.Tag))
 }
 
 // Run implements engine.Node.
@@ -52,5 +52,5 @@ func (n Pilot) Run(ctx context.Context) (ir.Text, error) {
 	case written < len(lines):
 		engine.Notef(ctx, "only %d of the file's %d cases were judged: this is not a whole submission", written, len(lines))
 	}
-	return ir.Text{Name: tortfile.FileName(path, n.Team, n.Affiliation, n.System), Data: data}, nil
+	return ir.Text{Name: tortfile.FileName(path, n.Team, n.Affiliation, n.Tag), Data: data}, nil
 }

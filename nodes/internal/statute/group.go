@@ -3,7 +3,10 @@ package statute
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
+
+	"colieeflow/nodes/internal/linked"
 )
 
 // Groups returns a name for each pair, which it shares with the pairs that give
@@ -11,39 +14,31 @@ import (
 // repeat of it in another year and, with byArticles, those that quote one of
 // its articles. The name comes from the statements alone.
 func Groups(pairs []Pair, byArticles bool) []string {
-	leader := make([]int, len(pairs))
-	find := func(i int) int {
-		for leader[i] != i {
-			leader[i], i = leader[leader[i]], leader[i]
-		}
-		return i
+	// A pair's key is its place in the order of the statements.
+	order := make([]int, len(pairs))
+	for i := range order {
+		order[i] = i
 	}
-	holder := map[string]int{}
-	for i, p := range pairs {
-		leader[i] = i
-		for _, tie := range ties(p, byArticles) {
-			j, ok := holder[tie]
-			if !ok {
-				holder[tie] = i
-				continue
+	slices.SortStableFunc(order, func(a, b int) int { return strings.Compare(pairs[a].Statement, pairs[b].Statement) })
+	sets, holder := linked.Sets[int]{}, map[string]int{}
+	for key, i := range order {
+		for _, tie := range ties(pairs[i], byArticles) {
+			if other, ok := holder[tie]; ok {
+				sets.Link(other, key)
 			}
-			a, b := find(j), find(i)
-			if pairs[b].Statement < pairs[a].Statement {
-				a, b = b, a
-			}
-			leader[b] = a
+			holder[tie] = key
 		}
 	}
 	// Unrelated pairs may test one statement against different articles.
 	names, uses := make([]string, len(pairs)), map[string]int{}
-	for i, p := range pairs {
-		if find(i) == i {
-			uses[p.Statement]++
-			names[i] = fmt.Sprintf("%.8x-%d", sha256.Sum256([]byte(p.Statement)), uses[p.Statement])
+	for key, i := range order {
+		if least := sets.Least(key); least != key {
+			names[i] = names[order[least]]
+			continue
 		}
-	}
-	for i := range pairs {
-		names[i] = names[find(i)]
+		statement := pairs[i].Statement
+		uses[statement]++
+		names[i] = fmt.Sprintf("%.8x-%d", sha256.Sum256([]byte(statement)), uses[statement])
 	}
 	return names
 }

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/width"
 
 	"colieeflow/engine"
+	"colieeflow/nodes/internal/textfile"
 )
 
 // A Pair is one question of Task 3 or 4. Any part but the id may be missing.
@@ -43,7 +44,7 @@ func parseRiteval(file, text string) ([]Pair, error) {
 	}
 	var pairs []Pair
 	for _, e := range root.all("pair") {
-		p := Pair{ID: e.attr("id"), Statement: e.textOf("t2"), File: file, Line: e.line}
+		p := Pair{ID: textfile.ID(e.attr("id")), Statement: e.textOf("t2"), File: file, Line: e.line}
 		if p.ID == "" || strings.ContainsFunc(p.ID, unicode.IsSpace) {
 			return nil, engine.BadInput(file, e.line, "a pair needs an id without spaces, not %q", p.ID)
 		}
@@ -85,7 +86,7 @@ func articlesOf(file string, pair *element) ([]Article, error) {
 func parseKey(file, text string) ([]Pair, error) {
 	var pairs []Pair
 	first := true
-	for i, line := range strings.Split(text, "\n") {
+	for n, line := range textfile.Lines(text) {
 		fields := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;|"`, r) })
 		if len(fields) == 0 || strings.HasPrefix(fields[0], "#") || strings.HasPrefix(fields[0], "/*") {
 			continue
@@ -95,9 +96,9 @@ func parseKey(file, text string) ([]Pair, error) {
 		first = false
 		switch {
 		case len(fields) > 1 && yesOrNo(fields[1]) != "":
-			pairs = append(pairs, Pair{ID: fields[0], Label: yesOrNo(fields[1]), File: file, Line: i + 1})
+			pairs = append(pairs, Pair{ID: textfile.ID(fields[0]), Label: yesOrNo(fields[1]), File: file, Line: n})
 		case !header:
-			return nil, engine.BadInput(file, i+1, "want a question's id and Y or N, not %.60q", strings.TrimSpace(line))
+			return nil, engine.BadInput(file, n, "want a question's id and Y or N, not %.60q", strings.TrimSpace(line))
 		}
 	}
 	return pairs, nil

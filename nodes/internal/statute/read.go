@@ -15,21 +15,11 @@ import (
 
 // ReadCode reads the live articles of a code from a file.
 func ReadCode(ctx context.Context, path string) ([]Article, error) {
-	text, err := readText(ctx, path)
+	text, err := textfile.ReadUpTo(ctx, path, textfile.MaxTextSize)
 	if err != nil {
 		return nil, err
 	}
 	return ParseCode(path, text)
-}
-
-// readText refuses a file in a Japanese legacy encoding, of which no word
-// survives. A few bad bytes only earn a note.
-func readText(ctx context.Context, path string) (string, error) {
-	text, err := textfile.Read(ctx, path)
-	if strings.Count(text, "\uFFFD") > len(text)/100+1 {
-		return "", engine.BadInput(path, textfile.LineAt(text, strings.Index(text, "\uFFFD")), "the file is not UTF-8 (Shift JIS?): save it as UTF-8")
-	}
-	return text, err
 }
 
 // A Choice says which files of a folder to read.
@@ -47,7 +37,7 @@ type source struct {
 }
 
 var (
-	officialPrefix = regexp.MustCompile(`(?i)^(?:riteval|simple)_`)
+	officialPrefix = regexp.MustCompile(`(?i)^(?:riteval|simple_)`)
 	officialName   = regexp.MustCompile(`(?i)^(riteval|simple)_([a-z]?[0-9]+)(?:_(en|jp|ja))?\.xml$`)
 )
 
@@ -64,7 +54,7 @@ func sourceOf(path string) source {
 func ReadPairs(ctx context.Context, path string, choice Choice) ([]Pair, error) {
 	sources := []source{sourceOf(path)}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		if sources, err = sourcesIn(path, choice.Language); err != nil {
+		if sources, err = sourcesIn(ctx, path, choice.Language); err != nil {
 			return nil, err
 		}
 	} else if sources[0].year == "" {
@@ -78,7 +68,7 @@ func ReadPairs(ctx context.Context, path string, choice Choice) ([]Pair, error) 
 	// Reading in order keeps the notes in order.
 	texts := make([]string, len(sources))
 	for i, s := range sources {
-		if texts[i], err = readText(ctx, s.path); err != nil {
+		if texts[i], err = textfile.ReadUpTo(ctx, s.path, textfile.MaxTextSize); err != nil {
 			return nil, err
 		}
 	}
@@ -102,12 +92,13 @@ func ReadPairs(ctx context.Context, path string, choice Choice) ([]Pair, error) 
 	return pairs, nil
 }
 
-func sourcesIn(dir, language string) ([]source, error) {
+func sourcesIn(ctx context.Context, dir, language string) ([]source, error) {
 	files, err := textfile.Files(dir, ".xml")
 	if err != nil {
 		return nil, err
 	}
 	var sources []source
+	var others []string
 	present := map[string]bool{}
 	for _, f := range files {
 		s := sourceOf(f.Path)
@@ -115,7 +106,9 @@ func sourcesIn(dir, language string) ([]source, error) {
 			return nil, engine.BadInput(f.Path, 0, "the name gives no year and language: rename the file as in riteval_R05_en.xml, or move it out of the folder")
 		}
 		present[s.language] = true
-		if s.year != "" && (language == "auto" || s.language == "" || s.language == language) {
+		if s.year == "" {
+			others = append(others, filepath.Base(f.Path))
+		} else if language == "auto" || s.language == "" || s.language == language {
 			sources = append(sources, s)
 		}
 	}
@@ -127,6 +120,9 @@ func sourcesIn(dir, language string) ([]source, error) {
 		return nil, engine.BadInput(dir, 0, "no file is in the language %s: set language to the other one", language)
 	default:
 		return nil, engine.BadInput(dir, 0, "no file is named as in riteval_R05_en.xml or simple_R05_jp.xml: name the file itself")
+	}
+	if len(others) > 0 {
+		engine.Notef(ctx, "files that are not named as in riteval_R05_en.xml were not read: %s", textfile.Some(others))
 	}
 	// A simple file repeats the riteval file of its year, without the articles' text.
 	full := map[string]bool{}

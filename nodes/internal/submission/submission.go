@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"colieeflow/engine"
 )
 
 var tagPattern = regexp.MustCompile(`^[A-Za-z0-9]{1,12}$`)
@@ -25,11 +27,12 @@ func CheckColumn(text string) error {
 	return nil
 }
 
-// WriteLine adds one line to a run file.
+// WriteLine adds one line to a run file. An id that cannot stand in it is a
+// fault of the data.
 func WriteLine(b *strings.Builder, columns ...string) error {
 	for _, column := range columns {
 		if err := CheckColumn(column); err != nil {
-			return err
+			return engine.BadInput("ids", 0, "%w: rename or remove what has this id", err)
 		}
 	}
 	b.WriteString(strings.Join(columns, " "))

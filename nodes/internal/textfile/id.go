@@ -8,9 +8,10 @@ import (
 )
 
 // ID returns an id without surrounding space or a final ".txt" in any letter
-// case. It composes accents, which macOS decomposes in file names.
+// case. It composes accents, which macOS decomposes in file names, and drops the
+// byte order mark that joining two files leaves at the start of a line.
 func ID(s string) string {
-	s, _ = cutExt(strings.TrimSpace(s), ".txt")
+	s, _ = cutExt(strings.TrimSpace(strings.TrimPrefix(s, "\uFEFF")), ".txt")
 	return norm.NFC.String(s)
 }
 

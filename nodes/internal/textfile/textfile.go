@@ -26,22 +26,33 @@ import (
 const (
 	// MaxSize is for a file that may hold a whole collection.
 	MaxSize = 1 << 30
-	// MaxTextSize is for a file that holds one text of a collection.
+	// MaxTextSize is for one text of a collection, and for XML, whose tree takes
+	// many times the size of its file.
 	MaxTextSize = 64 << 20
 )
 
 // Read returns a file as valid UTF-8 with "\n" line ends and no byte order
-// mark. Invalid bytes become U+FFFD, with a note.
-func Read(ctx context.Context, path string) (string, error) {
-	text, badLine, err := read(path, MaxSize)
+// mark. A few invalid bytes become U+FFFD, with a note; a Garbled file is refused.
+func Read(ctx context.Context, path string) (string, error) { return ReadUpTo(ctx, path, MaxSize) }
+
+// ReadUpTo is Read with a lower limit on the file's size.
+func ReadUpTo(ctx context.Context, path string, limit int64) (string, error) {
+	text, badLine, err := read(path, limit)
+	if Garbled(text) {
+		return "", engine.BadInput(path, LineAt(text, strings.Index(text, "\uFFFD")), "the file is not UTF-8 (Shift JIS?): save it as UTF-8")
+	}
 	if badLine > 0 {
 		engine.Notef(ctx, "%s, line %d: bytes that are not UTF-8 were replaced by U+FFFD", filepath.Base(path), badLine)
 	}
 	return text, err
 }
 
-// ReadAll reads files under root on all cores, as Read does. One note covers
-// all the files with invalid bytes, and names them relative to root.
+// Garbled reports whether so much of a text was replaced that it must have been
+// in another encoding. Of Japanese in Shift JIS, no word survives.
+func Garbled(text string) bool { return strings.Count(text, "\uFFFD") > 1+len(text)/100 }
+
+// ReadAll reads files under root on all cores. No invalid byte stops it: one note
+// covers all the files that have any, and names them relative to root.
 func ReadAll(ctx context.Context, root string, paths []string) ([]string, error) {
 	texts, badLines := make([]string, len(paths)), make([]int, len(paths))
 	err := par.For(ctx, len(paths), func(i int) (err error) {

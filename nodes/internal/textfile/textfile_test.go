@@ -54,6 +54,11 @@ func TestUnreadableFiles(t *testing.T) {
 	}
 }
 
+func TestAnotherEncodingIsRefused(t *testing.T) {
+	_, err := textfile.Read(t.Context(), string(nodetest.File(t, "# Shift JIS\n\x82\xbd\x82\xbe\x82\xb5\n\x8f\x80\x97p\n")))
+	nodetest.WantBadInput(t, err, ":2: the file is not UTF-8")
+}
+
 func TestFiles(t *testing.T) {
 	dir := nodetest.Folder(t, map[string]string{
 		"002.TXT": "", "001.txt": "", "e\u0301.txt": "", "._001.txt": "", ".DS_Store": "", "~$001.txt": "", "notes.md": "", "__MACOSX/001.txt": "",

@@ -91,9 +91,9 @@ func (r *Record) parse() error {
 	if line := strings.TrimSpace(r.text); line[0] == '[' || line == "{" {
 		return r.Fault("this is not JSON Lines: each case must be one JSON object on a line of its own")
 	}
-	// Japanese in another encoding would otherwise be learned from as noise.
-	if strings.Count(r.text, "\uFFFD") > 3+len(r.text)/100 {
-		return r.Fault("the text is not UTF-8: if it is Shift_JIS or EUC-JP, convert it with iconv")
+	// A few such records do not make the whole file garbled.
+	if textfile.Garbled(r.text) {
+		return r.Fault("the record is not UTF-8 (Shift JIS?): save it as UTF-8")
 	}
 	if err := textfile.JSON(r.path, r.Line, r.text, &r.fields); err != nil {
 		return err
