@@ -27,7 +27,8 @@ func (a *app) evalCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "eval --qrels FILE --run FILE",
 		Short: "Score a run file against labels",
-		Long: `Score a TREC or COLIEE run against TREC qrels or a COLIEE labels file.
+		Long: `Score a TREC or COLIEE run against TREC qrels or a COLIEE labels file: the JSON
+of Tasks 1 and 2, or the XML of Task 3.
 
 f1, precision and recall are over all queries' documents together, and f2 is
 averaged over the queries. The ranking metrics are those of trec_eval -c: a

@@ -41,13 +41,6 @@ var judgeDefaults = FitJudge{
 	Tuning: Tuning{model.Schedule{Epochs: 4, Batch: 8, LearningRate: 3e-5, Warmup: 0.1, WeightDecay: 0.01, Seed: 1}, 1e-3},
 }
 
-// Tuning holds the settings for training an encoder together with new layers.
-type Tuning struct {
-	model.Schedule
-	// HeadRate is the peak learning rate of the new layers, which start from nothing.
-	HeadRate float64 `param:"head_rate" min:"0" json:"head_rate"`
-}
-
 // Check implements engine.Checker.
 func (n FitJudge) Check() error {
 	if n.Width%32 != 0 {

@@ -2,7 +2,6 @@ package cutoff
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"colieeflow/nodes/ir"
@@ -24,10 +23,7 @@ func (n Adaptive) Run(context.Context) (ir.Ranking, error) {
 		if len(l.Hits) == 0 {
 			return 0, nil
 		}
-		count, ok := n.Counts.Find(l.Query)
-		if !ok || math.IsNaN(count.N) {
-			return 0, fmt.Errorf("counts has no prediction for query %s", l.Query)
-		}
-		return n.clamp(int(math.Round(min(max(count.N, 0), float64(len(l.Hits)))))), nil
+		count, err := predicted(n.Counts, l.Query)
+		return n.clamp(int(math.Round(min(max(count, 0), float64(len(l.Hits)))))), err
 	})
 }

@@ -2,6 +2,7 @@ package cutoff
 
 import (
 	"fmt"
+	"math"
 
 	"colieeflow/nodes/ir"
 )
@@ -41,4 +42,13 @@ func cut(r ir.Ranking, count func(ir.List) (int, error)) (ir.Ranking, error) {
 		lists[i] = ir.List{Query: l.Query, Hits: l.Hits[:k:k]}
 	}
 	return ir.Ranking{Lists: lists}, nil
+}
+
+// predicted returns the count that was predicted for a query.
+func predicted(counts ir.Counts, query string) (float64, error) {
+	c, ok := counts.Find(query)
+	if !ok || math.IsNaN(c.N) {
+		return 0, fmt.Errorf("counts has no prediction for query %s", query)
+	}
+	return c.N, nil
 }
