@@ -18,6 +18,15 @@ type Message struct {
 	Content string `json:"content"`
 }
 
+// Turns returns the messages of a chat that opens with a system message, unless that is empty.
+func Turns(system, user string) []Message {
+	turns := []Message{{Role: "system", Content: system}, {Role: "user", Content: user}}
+	if system == "" {
+		return turns[1:]
+	}
+	return turns
+}
+
 // A Prompt is one chat. Prompts that differ in Sample or Attempt are separate
 // calls with separate seeds.
 type Prompt struct {
@@ -81,13 +90,18 @@ type promptItem struct {
 	Messages []Message `json:"messages"`
 	Seed     int       `json:"seed"`
 	Choices  []string  `json:"choices,omitempty"`
+	// Longer is how often the cap was doubled. Only a server needs to know.
+	Longer int `json:"longer,omitempty"`
 }
 
-func (r *Role) promptItem(p Prompt) item {
+func (r *Role) promptItem(p Prompt, limit int) item {
 	// Servers take a seed of 31 bits, and a negative one means "random".
 	value := promptItem{Messages: p.Messages, Seed: (r.Seed*1_000_003 + p.Attempt*10_007 + p.Sample) & (1<<31 - 1)}
 	if r.Constrain {
 		value.Choices = p.Choices
+	}
+	if r.Backend == OpenAI && limit > 0 {
+		value.Longer = p.Longer
 	}
 	parts, tokens := []string{strconv.Itoa(p.Sample), strconv.Itoa(p.Attempt), strconv.Itoa(value.Seed), strconv.Itoa(len(p.Messages))}, 0
 	for _, m := range p.Messages {
@@ -112,7 +126,7 @@ func (r *Role) Chat(ctx context.Context, prompts []Prompt, o ChatOptions) ([]Rep
 		indices := byCap[limit]
 		items := make([]item, len(indices))
 		for n, i := range indices {
-			items[n] = r.promptItem(prompts[i])
+			items[n] = r.promptItem(prompts[i], limit)
 		}
 		j, err := r.newJob(ctx, Op{Name: "chat", Options: options, Weights: o.Weights}, items)
 		if err != nil {

@@ -124,7 +124,7 @@ func (v *vectorCheck) inspect(ctx context.Context, results []result) error {
 		return nil
 	}
 	slices.Sort(lengths)
-	first, err := remember(ctx, v.key, strconv.Itoa(lengths[len(lengths)/2]))
+	first, err := rememberBeside(ctx, v.key, strconv.Itoa(lengths[len(lengths)/2]))
 	v.dim, _ = strconv.Atoi(first)
 	return err
 }

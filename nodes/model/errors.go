@@ -49,6 +49,9 @@ const (
 	noCredit                   // the account must be topped up: stop resumably
 )
 
+// refusesItem says that the model is at work, and will not take the request as it is.
+func (k faultKind) refusesItem() bool { return k == badItem || k == tooLong || k == tooMany }
+
 // A fault is a failed request.
 type fault struct {
 	kind    faultKind

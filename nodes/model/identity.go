@@ -76,7 +76,7 @@ func (r *Role) addSource(ctx context.Context, id *identity) (err error) {
 			return nil
 		}
 		id.add("url", r.base())
-		return r.addStartFiles(ctx, id)
+		return r.addStart(ctx, id)
 	case filepath.IsAbs(name):
 		digest, err := engine.HashPath(ctx, name)
 		if err != nil {
@@ -101,17 +101,24 @@ func (r *Role) addSource(ctx context.Context, id *identity) (err error) {
 	return err
 }
 
-// addStartFiles adds the files that a start command names, such as a GGUF or a
-// script, since a server that is not running cannot be asked what it serves.
-// Its other arguments are mostly ports and memory settings, whose tuning should
-// cost no answers.
-func (r *Role) addStartFiles(ctx context.Context, id *identity) error {
+// addStart adds the files, folders and hub ids that a start command names, since
+// a server that is not running cannot be asked what it serves. Its other
+// arguments are mostly ports and memory settings, whose tuning should cost no answers.
+func (r *Role) addStart(ctx context.Context, id *identity) error {
 	for i, arg := range r.Start.Argv {
 		// An installed program, as against the user's script, is not the model.
 		if i == 0 && (filepath.IsAbs(arg) || filepath.Base(arg) == arg) {
 			continue
 		}
-		file := arg[strings.IndexByte(arg, '=')+1:]
+		flag, value, joined := strings.Cut(arg, "=")
+		if !joined {
+			flag, value = r.Start.Argv[max(i-1, 0)], arg
+		}
+		// The server writes to its log, which would make it another model at each run.
+		if strings.HasPrefix(flag, "--log") || filepath.Ext(value) == ".log" {
+			continue
+		}
+		file := value
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(r.Start.Dir, file)
 		}
@@ -121,6 +128,8 @@ func (r *Role) addStartFiles(ctx context.Context, id *identity) error {
 				return err
 			}
 			id.add("start file", digest)
+		} else if strings.Contains(value, "/") && !strings.Contains(value, "://") && value != r.Name {
+			id.add("start name", filepath.Join(filepath.Base(filepath.Dir(value)), filepath.Base(value)))
 		}
 	}
 	return nil

@@ -79,7 +79,7 @@ func (s *server) probeLength(ctx context.Context, j *job, longest item) error {
 	var vectors [2][]float32
 	for i, word := range []string{" water", " money"} {
 		results, err := s.embedTexts(ctx, j, []item{longest}, []string{start + strings.Repeat(word, words)})
-		if kind := kindOf(err); kind == tooLong || kind == badItem || kind == tooMany {
+		if kindOf(err).refusesItem() {
 			return nil // it refuses what it cannot read, and the item's own call will say so
 		}
 		if err != nil {

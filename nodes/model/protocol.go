@@ -135,6 +135,9 @@ type scoreOptions struct {
 	// QueryTokens and DocumentTokens are budgets; 0 is none.
 	QueryTokens    int `json:"query_tokens"`
 	DocumentTokens int `json:"document_tokens"`
+	// Thinking and ReasoningEffort are set for chat_yes_no alone.
+	Thinking        *bool  `json:"thinking,omitempty"`
+	ReasoningEffort string `json:"reasoning_effort,omitempty"`
 }
 
 type chatOptions struct {

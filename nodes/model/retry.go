@@ -82,6 +82,7 @@ func (s *server) post(ctx context.Context, j *job, p post) error {
 	if err != nil {
 		return err
 	}
+	s.worked.Store(true)
 	return s.recordServed(ctx)
 }
 
@@ -108,7 +109,9 @@ func (s *server) retry(ctx context.Context, try func() error) error {
 		}
 		switch f.kind {
 		case transient:
-			if retries++; retries > s.role.Retries {
+			// A server that fails everything would otherwise have minutes of retries, for each part of each batch.
+			if retries++; retries > s.role.Retries || retries > 1 && s.doubted.Load() && !s.worked.Load() {
+				s.doubted.Store(true)
 				return err
 			}
 			delay = max(delay, min(f.after, s.role.Wait))

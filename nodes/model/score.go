@@ -31,10 +31,14 @@ type pairItem struct {
 }
 
 func (r *Role) scoreOptions(o ScoreOptions) scoreOptions {
-	return scoreOptions{
+	options := scoreOptions{
 		Scoring: r.Scoring, Template: r.Template, Instruction: cmp.Or(o.Instruction, r.Instruction), Yes: r.Yes, No: r.No,
 		QueryTokens: o.QueryTokens, DocumentTokens: o.DocumentTokens,
 	}
+	if r.Scoring == "chat_yes_no" {
+		options.Thinking, options.ReasoningEffort = r.Thinking, r.ReasoningEffort
+	}
+	return options
 }
 
 // ScoreSettings returns the `options` object that Score would send, for an

@@ -167,7 +167,7 @@ func (s *server) recordServed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	first, err := remember(ctx, key, s.about.weights)
+	first, err := rememberBeside(ctx, key, s.about.weights)
 	if err == nil {
 		err = s.sameWeights(first, s.about.weights)
 	}

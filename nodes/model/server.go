@@ -27,6 +27,8 @@ type server struct {
 	warnings rate.Sometimes
 	// reached says that the server has answered something during this command.
 	reached atomic.Bool
+	// worked says that it has given a good answer, and doubted that a request has used up its retries.
+	worked, doubted atomic.Bool
 	// fitted holds the texts that were cut to a budget.
 	fitted sync.Map
 	// probeMu makes steps that start together share a probe.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -19,10 +20,39 @@ type choice struct {
 	Finish  string `json:"finish_reason"`
 	Error   json.RawMessage
 	Message struct {
-		Content, Reasoning string
-		ReasoningContent   string `json:"reasoning_content"`
+		Content          content
+		Reasoning        string
+		ReasoningContent string `json:"reasoning_content"`
 	}
 	Logprobs *logprobs
+}
+
+// content is a string, or a list of parts of which only the text counts.
+type content string
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	var parts []struct{ Type, Text string }
+	if json.Unmarshal(data, &parts) != nil {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	for _, part := range parts {
+		if part.Type == "text" {
+			*c += content(part.Text)
+		}
+	}
+	return nil
+}
+
+// finish puts the servers' words for the end of a reply into ours.
+func (c *completion) finish(limit int) string {
+	switch reason := strings.ToLower(c.Choices[0].Finish); {
+	case reason == "max_tokens", reason == "" && limit > 0 && c.Usage.Completion >= limit:
+		return "length"
+	case slices.Contains([]string{"", "eos", "eos_token", "end_turn", "stop_sequence"}, reason):
+		return "stop"
+	default:
+		return reason
+	}
 }
 
 // complete sends a request for the chat or the completions route.
@@ -64,11 +94,12 @@ func (s *server) chatBody(o chatOptions, p promptItem) object {
 }
 
 func (s *server) chat(ctx context.Context, j *job, it item) (result, error) {
-	prompt := it.value.(promptItem)
-	p := post{url: s.role.base() + "/chat/completions", body: s.chatBody(j.Options.(chatOptions), prompt), tokens: it.tokens + j.outputTokens}
-	c, err := s.complete(ctx, j, p)
-	for tries := 1; tries <= 3 && kindOf(err) == badItem && relax(p.body, err.Error(), prompt.Seed, tries); tries++ {
-		c, err = s.complete(ctx, j, p)
+	prompt, o := it.value.(promptItem), j.Options.(chatOptions)
+	c, err := s.completeChat(ctx, j, o, it)
+	// A doubled cap may not fit the window, or the quota, that took the first one.
+	for longer := prompt.Longer; longer > 0 && kindOf(err).refusesItem(); longer-- {
+		o.MaxTokens /= 2
+		c, err = s.completeChat(ctx, j, o, it)
 	}
 	if err != nil {
 		return result{}, err
@@ -82,10 +113,20 @@ func (s *server) chat(ctx context.Context, j *job, it item) (result, error) {
 	}
 	first := c.Choices[0]
 	reply := Reply{
-		Text: first.Message.Content, Reasoning: cmp.Or(first.Message.Reasoning, first.Message.ReasoningContent),
-		Finish: first.Finish, Model: c.Model, Fingerprint: c.Fingerprint,
+		Text: string(first.Message.Content), Reasoning: cmp.Or(first.Message.Reasoning, first.Message.ReasoningContent),
+		Finish: c.finish(o.MaxTokens), Model: c.Model, Fingerprint: c.Fingerprint,
 	}
 	return result{Usage: Usage{Tokens: c.Usage.Prompt, OutputTokens: c.Usage.Completion}, raw: mustJSON(reply)}, nil
+}
+
+func (s *server) completeChat(ctx context.Context, j *job, o chatOptions, it item) (completion, error) {
+	prompt := it.value.(promptItem)
+	p := post{url: s.role.base() + "/chat/completions", body: s.chatBody(o, prompt), tokens: it.tokens + o.MaxTokens}
+	c, err := s.complete(ctx, j, p)
+	for tries := 1; tries <= 3 && kindOf(err) == badItem && relax(p.body, err.Error(), prompt.Seed, tries); tries++ {
+		c, err = s.complete(ctx, j, p)
+	}
+	return c, err
 }
 
 // relax changes a request that was refused for its form, and reports whether it could.

@@ -3,12 +3,13 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"slices"
 )
 
 // specialTokens is room for those that a server puts around a text or a pair.
 const specialTokens = 4
 
-func (s *server) embed(ctx context.Context, j *job, items []item) (results []result, err error) {
+func (s *server) embed(ctx context.Context, j *job, items []item) ([]result, error) {
 	texts, cuts := make([]string, len(items)), make([]int, len(items))
 	for i, it := range items {
 		p, err := s.fitText(ctx, it.value.(textItem).Text)
@@ -17,18 +18,7 @@ func (s *server) embed(ctx context.Context, j *job, items []item) (results []res
 		}
 		texts[i], cuts[i] = p.text, p.cut
 	}
-	cut, err := s.shrinkToFit(ctx, len(items), []*string{&texts[0]}, func() (err error) {
-		results, err = s.embedTexts(ctx, j, items, texts)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	cuts[0] += cut
-	for i := range results {
-		results[i].Cut = cuts[i]
-	}
-	return results, nil
+	return s.shrinkToFit(ctx, cuts, []*string{&texts[0]}, func() ([]result, error) { return s.embedTexts(ctx, j, items, texts) })
 }
 
 func (s *server) fitText(ctx context.Context, text string) (piece, error) {
@@ -65,8 +55,14 @@ func (s *server) embedTexts(ctx context.Context, j *job, items []item, texts []s
 		if err := decode(body, into); err != nil {
 			return err
 		}
-		for i, vector := range reply.Embeddings {
-			reply.Data = append(reply.Data, entry{Index: &i, Embedding: vector})
+		for _, vector := range reply.Embeddings {
+			reply.Data = append(reply.Data, entry{Embedding: vector})
+		}
+		// Vectors that are not numbered at all stand in the order of the texts.
+		if !slices.ContainsFunc(reply.Data, func(e entry) bool { return e.Index != nil }) {
+			for i := range reply.Data {
+				reply.Data[i].Index = &i
+			}
 		}
 		if results, err = byIndex(reply.Data, len(texts)); err == nil {
 			share(reply.Usage.Prompt+reply.Count, items, results)

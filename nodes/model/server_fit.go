@@ -32,7 +32,7 @@ func (s *server) countTokens(ctx context.Context, text string) (n int, err error
 		}
 		reply, err = s.roundTrip(ctx, s.root()+"/tokenize", mustJSON(body), s.role.Timeout)
 		// A gateway may hide the route, and TEI refuses very long texts.
-		if kind := kindOf(err); kind == retired || kind == tooLong || kind == tooMany || kind == badItem {
+		if kind := kindOf(err); kind == retired || kind.refusesItem() {
 			return nil
 		}
 		return err
@@ -104,13 +104,16 @@ func keepAfter(refusal error) float64 {
 }
 
 // shrinkToFit calls send, and while the server refuses a lone item as too long,
-// cuts the longest of its texts. It returns an estimate of the tokens cut.
-func (s *server) shrinkToFit(ctx context.Context, items int, texts []*string, send func() error) (cut int, err error) {
+// cuts the longest of its texts. cuts holds the tokens that each item has lost so far.
+func (s *server) shrinkToFit(ctx context.Context, cuts []int, texts []*string, send func() ([]result, error)) ([]result, error) {
 	for {
-		err := send()
+		results, err := send()
+		for i := range results {
+			results[i].Cut = cuts[i]
+		}
 		longest := slices.MaxFunc(texts, func(a, b *string) int { return len(*a) - len(*b) })
-		if kindOf(err) != tooLong || items > 1 || len(*longest) < 16 {
-			return cut, err
+		if kindOf(err) != tooLong || len(cuts) > 1 || len(*longest) < 16 {
+			return results, err
 		}
 		total := 0
 		for _, text := range texts {
@@ -122,9 +125,9 @@ func (s *server) shrinkToFit(ctx context.Context, items int, texts []*string, se
 		kept := shorten(*longest, min(max(float64(len(*longest))-excess, 0.7*other)/float64(len(*longest)), 0.9))
 		lost, err := s.countTokens(ctx, (*longest)[len(kept):])
 		if err != nil {
-			return cut, err
+			return nil, err
 		}
-		cut, *longest = cut+max(lost, 1), kept
+		cuts[0], *longest = cuts[0]+max(lost, 1), kept
 	}
 }
 
@@ -149,7 +152,7 @@ func leastTokens(text string) int {
 // window is so small that a short prompt is cut.
 func checkRead(read int, prompt string) error {
 	if least := leastTokens(prompt); read > 0 && read < least && least > 200 {
-		return faultf(tooLong, "the server read %d tokens of a prompt that has at least %d, so it cut the prompt: raise its context size", read, least)
+		return faultf(tooLong, "the server read %d tokens of a prompt that has at least %d, so it cut the prompt: raise its context size (a server that does not count tokens must report 0 or no usage)", read, least)
 	}
 	return nil
 }

@@ -58,7 +58,7 @@ func (c *completion) readOllama(body []byte) error {
 		return faultf(transient, "the server gave up on the reply: %s", excerpt(string(body)))
 	}
 	only := choice{Finish: reply.Finish, Logprobs: &logprobs{Content: reply.Logprobs}}
-	only.Message.Content, only.Message.Reasoning = reply.Message.Content, reply.Message.Thinking
+	only.Message.Content, only.Message.Reasoning = content(reply.Message.Content), reply.Message.Thinking
 	*c = completion{Model: reply.Model, Usage: usage{Prompt: reply.Read, Completion: reply.Written}, Choices: []choice{only}}
 	return nil
 }

@@ -18,23 +18,13 @@ func (s *server) score(ctx context.Context, j *job, items []item) (results []res
 			return nil, err
 		}
 	}
-	cut, err := s.shrinkToFit(ctx, len(items), []*string{&pairs[0].Document, &pairs[0].Query}, func() (err error) {
+	return s.shrinkToFit(ctx, cuts, []*string{&pairs[0].Document, &pairs[0].Query}, func() ([]result, error) {
 		if o.Template == "" {
-			results, err = s.rerank(ctx, j, items, pairs)
-			return err
+			return s.rerank(ctx, j, items, pairs)
 		}
 		r, err := s.yesNo(ctx, j, o, o.prompt(pairs[0]))
-		results = []result{r}
-		return err
+		return []result{r}, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	cuts[0] += cut
-	for i := range results {
-		results[i].Cut = cuts[i]
-	}
-	return results, nil
 }
 
 // prompt fills the template in one pass, so that braces in a text stay text.
@@ -141,7 +131,7 @@ func (s *server) yesNo(ctx context.Context, j *job, o scoreOptions, prompt strin
 	p.body = object{"model": s.role.Name, "prompt": prompt, "max_tokens": 1, "temperature": 0, "logprobs": topTokens}
 	chat := o.Scoring == "chat_yes_no"
 	if chat {
-		sampling := Sampling{MaxTokens: 1, Temperature: new(0.0), Thinking: s.role.Thinking, ReasoningEffort: s.role.ReasoningEffort}
+		sampling := Sampling{MaxTokens: 1, Temperature: new(0.0), Thinking: o.Thinking, ReasoningEffort: o.ReasoningEffort}
 		p.url, p.body = s.role.base()+"/chat/completions", s.chatBody(chatOptions{Sampling: sampling}, promptItem{Messages: []Message{{"user", prompt}}})
 		p.body["logprobs"], p.body["top_logprobs"] = true, topTokens
 	}
