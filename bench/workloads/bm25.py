@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_extraction.text import CountVectorizer
 
-from harness import Bench, Row, step_seconds
+from harness import Bench, Row, Skip, step_seconds
 
 Floats = NDArray[np.float32]
 
@@ -89,4 +89,6 @@ def run(bench: Bench) -> Iterator[Row]:
         raise AssertionError(f"the ranking is not scikit-learn's; scores are off by {off:.1e}")
     peers = {"scikit-learn": in_all, "bm25s": bench.best(lambda: by_bm25s(queries, docs))}
     yield Row("BM25 from raw text", whole, peers, 5, f"same top {K}, scores within {off:.0e}")
+    if whole <= indexing:
+        raise Skip("the search alone is lost in the noise: use a quiet machine, or more repeats")
     yield Row("BM25, the queries alone", whole - indexing, {"scipy and BLAS": searching}, 1, "ours tokenises them too")
