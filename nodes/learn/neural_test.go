@@ -80,7 +80,7 @@ func TestLoRAOnARealModel(t *testing.T) {
 		t.Fatal(err)
 	}
 	exported := modeltest.Local(t, t.TempDir())
-	if err := merged.ExportFolder(ctx, string(exported.Name)); err != nil {
+	if err := merged.ExportFolder(ctx, exported.Name); err != nil {
 		t.Fatal(err)
 	}
 	denied := func(role *model.Role, w *model.Weights) float64 {

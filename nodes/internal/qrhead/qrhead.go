@@ -39,7 +39,7 @@ var published = map[string]string{
 
 // Published returns the model's published heads, or nil.
 func (s Settings) Published() []ir.Head {
-	heads, _ := Parse(published[string(s.Model.Name)]) // the table is well formed
+	heads, _ := Parse(published[s.Model.Name]) // the table is well formed
 	return heads
 }
 
