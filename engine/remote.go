@@ -104,7 +104,9 @@ func RunParcel(ctx context.Context, kinds []Kind, data []byte, read func(cache.D
 	if err != nil {
 		return r, err
 	}
+	progress := scopeOf(ctx).progress
 	ctx, notes := CollectNotes(ctx)
+	scopeOf(ctx).progress = progress
 	start := time.Now()
 	value, err := s.call(ctx, values)
 	r.Seconds = time.Since(start).Seconds()
@@ -174,6 +176,11 @@ func SameLines(there, here []Line) error {
 	}
 	return fmt.Errorf("the job sees other files than the coordinator did (%s): they must not change during a run, and a program must be the same one on both machines",
 		strings.Join(reasons, ", "))
+}
+
+// WithProgress returns a context for work outside a run, in which Progress calls report.
+func WithProgress(ctx context.Context, report func(done, total int)) context.Context {
+	return context.WithValue(ctx, scopeKey{}, &scope{progress: report})
 }
 
 // StepOf returns the step that ctx belongs to, or nil outside a run.

@@ -46,12 +46,7 @@ func Open(ctx context.Context, config *Config) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The cache's locks say who follows a job, so each cache has a folder to
-	// itself. Its name is kept in a link, which is made whole or not at all.
-	if err := os.Symlink(strings.ToLower(rand.Text()[:10]), filepath.Join(own, "name")); err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, err
-	}
-	name, err := os.Readlink(filepath.Join(own, "name"))
+	name, err := cacheName(ctx, filepath.Join(own, "name"))
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +57,22 @@ func Open(ctx context.Context, config *Config) (*Cluster, error) {
 		return nil, err
 	}
 	return c, os.MkdirAll(c.Path("logs"), 0o777)
+}
+
+// cacheName returns a name that lasts as long as the cache. The cache's locks
+// say who follows a job, so each cache needs a part of the shared folder to itself.
+func cacheName(ctx context.Context, file string) (string, error) {
+	unlock, err := engine.Store(ctx).Lock(ctx, file)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	name, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		name = []byte(strings.ToLower(rand.Text()[:tagLength]))
+		err = Write(file, name)
+	}
+	return string(name), err
 }
 
 // Path returns a path in the shared folder.

@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/rs/zerolog"
+	"golang.org/x/time/rate"
+
 	"colieeflow/cache"
 	"colieeflow/engine"
 )
@@ -83,7 +86,10 @@ func RunTask(ctx context.Context, handlers map[string]Handler, args [4]string) e
 		t.Input, err = t.Folder.Get(inputs[index])
 	}
 	if err == nil {
-		o.Result, err = handler(ctx, t)
+		now := rate.Sometimes{Interval: time.Minute}
+		o.Result, err = handler(engine.WithProgress(ctx, func(done, total int) {
+			now.Do(func() { zerolog.Ctx(ctx).Info().Int("done", done).Int("of", total).Msg("running") })
+		}), t)
 	}
 	if err != nil {
 		// Slurm signals every process of a job, and a child may die of it before we hear.
