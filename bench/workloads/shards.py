@@ -36,4 +36,4 @@ def run(bench: Bench) -> Iterator[Row]:
         cluster.write_text(f"default: {{shards: {shards}}}")
         return bench.time(work)
 
-    yield Row(f"{calls} calls of 1 s on Slurm, in 4 shards", seconds(4), {"1 shard": seconds(1)}, 3, "no call repeated")
+    yield Row(f"{calls} calls of 1 s on Slurm, in 4 shards", seconds(4), {"1 shard": seconds(1)}, 3, "all answered")
