@@ -67,7 +67,17 @@ func readLabelEntries(ctx context.Context, path string) ([]labelEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseLabelEntries(path, text)
+	entries, err := parseLabelEntries(path, text)
+	var empty []string
+	for _, e := range entries {
+		if len(e.docs) == 0 {
+			empty = append(empty, e.query.ID)
+		}
+	}
+	if len(empty) > 0 {
+		engine.Notef(ctx, "these queries list nothing, so whatever they return is wrong: %s", textfile.Some(empty))
+	}
+	return entries, err
 }
 
 func parseLabelEntries(path, text string) ([]labelEntry, error) {

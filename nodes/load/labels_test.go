@@ -2,6 +2,7 @@ package load_test
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"colieeflow/nodes/internal/nodetest"
@@ -14,9 +15,9 @@ func TestBothShapesOfLabels(t *testing.T) {
 		`{"009.txt": [], "001.txt": ["005.txt", "002.txt", "005.txt"]}`,
 		`{"001": "002.txt, 005.TXT", "009": ""}`,
 	} {
-		labels, _ := nodetest.Run(t, load.Labels{File: nodetest.File(t, content), Docs: &docs})
-		if !reflect.DeepEqual(labels, nodetest.Labels("001 002 005; 009")) {
-			t.Errorf("%s: got %v", content, labels)
+		labels, notes := nodetest.Run(t, load.Labels{File: nodetest.File(t, content), Docs: &docs})
+		if !reflect.DeepEqual(labels, nodetest.Labels("001 002 005; 009")) || !strings.HasSuffix(notes, "wrong: 009") {
+			t.Errorf("%s: got %v, notes %q", content, labels, notes)
 		}
 	}
 }

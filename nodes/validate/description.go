@@ -11,6 +11,7 @@ import (
 
 	"colieeflow/engine"
 	"colieeflow/nodes/internal/submission"
+	"colieeflow/nodes/internal/textfile"
 )
 
 // DefaultCutoff is the day before which the models of Tasks 3 and 4 of 2026 must have been released.
@@ -50,6 +51,7 @@ func description(_ context.Context, c *checker) error {
 	if err != nil {
 		return engine.BadInput("--cutoff", 0, "%q is not a day such as %s", c.Cutoff, DefaultCutoff)
 	}
+	c.checkASCII()
 	tags := map[string][]string{}
 	for block := range slices.Chunk(c.sections(), len(headings)) {
 		if !c.complete(block) {
@@ -77,7 +79,7 @@ func description(_ context.Context, c *checker) error {
 
 func (c *checker) sections() []section {
 	var sections []section
-	for n, line := range c.asciiLines() {
+	for n, line := range textfile.Lines(c.text) {
 		line = strings.TrimSpace(line)
 		if i := slices.IndexFunc(headings, func(h string) bool { return strings.HasPrefix(line, h) }); i >= 0 {
 			sections, line = append(sections, section{heading: headings[i], line: n}), strings.TrimSpace(line[len(headings[i]):])

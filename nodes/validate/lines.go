@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -18,9 +17,12 @@ type row struct {
 // rows reads a run file strictly: ASCII, one space between the columns that form
 // names, and in the last of them one valid tag throughout.
 func (c *checker) rows(form ...string) (rows []row, tag string) {
-	for n, line := range c.asciiLines() {
+	faulty := c.checkASCII()
+	for n, line := range textfile.Lines(c.text) {
 		columns := strings.Fields(line)
 		switch {
+		case faulty[n]:
+			continue
 		case len(columns) != len(form):
 			c.problemf(n, "the line has %d columns, where %q has %d", len(columns), strings.Join(form, " "), len(form))
 			continue
@@ -41,18 +43,17 @@ func (c *checker) rows(form ...string) (rows []row, tag string) {
 	return rows, tag
 }
 
-// asciiLines yields the lines that are not blank, and records a problem in place
-// of each that has anything but printable ASCII and tabs.
-func (c *checker) asciiLines() iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		for i, line := range strings.Split(c.text, "\n") {
-			if strings.ContainsFunc(line, func(r rune) bool { return r > '~' || r < ' ' && r != '\t' }) {
-				c.problemf(i+1, "the line has a character that is not ASCII, or not printable")
-			} else if strings.TrimSpace(line) != "" && !yield(i+1, line) {
-				return
-			}
+// checkASCII records a problem for each line that has anything but printable
+// ASCII and tabs, and returns their numbers.
+func (c *checker) checkASCII() map[int]bool {
+	faulty := map[int]bool{}
+	for i, line := range strings.Split(c.text, "\n") {
+		if strings.ContainsFunc(line, func(r rune) bool { return r > '~' || r < ' ' && r != '\t' }) {
+			c.problemf(i+1, "the line has a character that is not ASCII, or not printable")
+			faulty[i+1] = true
 		}
 	}
+	return faulty
 }
 
 func (c *checker) firstLine() string {

@@ -153,6 +153,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		"f:2: want a question's id and Y or N":            pairs("R1-1 Y\nR1-2 maybe"),
 		"f: no questions":                                 pairs("<d/>"),
 		"f:1: XML elements nest more than 100":            pairs(strings.Repeat("<a>", 1<<20)),
+		"f:1: the XML has more than 2000000":              pairs(strings.Repeat("<a/>", 1<<20)),
 		"f:2: article 1 already starts on line 1":         code("Article 1  A.\nArticle 1  B."),
 		`f:2: num="x" is not`:                             code("<a>\n<Article num='x'><text>t</text></Article></a>"),
 		"f:1: article 1 has no text":                      code("<Article num='1'/>"),

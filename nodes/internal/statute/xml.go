@@ -9,8 +9,11 @@ import (
 	"colieeflow/engine"
 )
 
-// MaxDepth is how deeply XML elements may nest. e-Gov's Civil Code reaches 15.
-const MaxDepth = 100
+// The limits on an XML tree. e-Gov's Civil Code is 15 deep and has under 100,000 tags and texts.
+const (
+	maxDepth  = 100
+	maxTokens = 2_000_000
+)
 
 // An element is a node of an XML tree. A run of text is a node without a name.
 type element struct {
@@ -30,8 +33,11 @@ func parseXML(file, text string) (*element, error) {
 	// The text is already decoded, whatever its declaration says.
 	d.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	open := []*element{{}}
-	for {
+	for tokens := 0; ; tokens++ {
 		line, _ := d.InputPos()
+		if tokens > maxTokens {
+			return nil, engine.BadInput(file, line, "the XML has more than %d tags and texts", maxTokens)
+		}
 		token, err := d.Token()
 		if errors.Is(err, io.EOF) {
 			return open[0], nil
@@ -45,8 +51,8 @@ func parseXML(file, text string) (*element, error) {
 		parent := open[len(open)-1]
 		switch t := token.(type) {
 		case xml.StartElement:
-			if len(open) > MaxDepth {
-				return nil, engine.BadInput(file, line, "XML elements nest more than %d deep", MaxDepth)
+			if len(open) > maxDepth {
+				return nil, engine.BadInput(file, line, "XML elements nest more than %d deep", maxDepth)
 			}
 			e := &element{name: strings.ToLower(t.Name.Local), line: line, attrs: t.Attr}
 			parent.children, open = append(parent.children, e), append(open, e)
