@@ -22,7 +22,8 @@ type Dates struct {
 
 	// Late keeps the loader's year for a text that writes out a date, which is the
 	// safer guess for queries. One that writes none is still undated: its largest
-	// year may be only that of an old Act.
+	// year may be only that of an old Act. So is one with DATE_SUPPRESSED, which may
+	// hide its latest date.
 	Late bool `param:"late"`
 }
 
@@ -40,6 +41,9 @@ func (n Dates) Run(ctx context.Context) (ir.Docs, error) {
 		}
 		if n.Late && dates[i].Year != 0 {
 			dates[i].Year = n.Docs.Items[starts[i]].Year
+			if strings.Contains(n.Docs.Whole(ids[i]), "DATE_SUPPRESSED") {
+				dates[i] = ir.Doc{ID: ids[i]}
+			}
 		}
 		return nil
 	})
@@ -50,7 +54,7 @@ func (n Dates) Run(ctx context.Context) (ir.Docs, error) {
 		}
 	}
 	if undated > 0 {
-		engine.Notef(ctx, "%d of %d texts write out no date, and count as undated", undated, len(dates))
+		engine.Notef(ctx, "%d of %d texts give no reliable date, and count as undated", undated, len(dates))
 	}
 	return ir.Docs{Items: dates}, err
 }

@@ -22,3 +22,10 @@ func TestDates(t *testing.T) {
 		}
 	}
 }
+
+func TestARemovedDateLeavesAQueryUndated(t *testing.T) {
+	docs := ir.NewDocs([]ir.Doc{{ID: "q", Text: "Heard DATE_SUPPRESSED, on a lease of 4 May 1988", Year: 1988}})
+	if got, err := (Dates{Docs: docs, Late: true}).Run(t.Context()); err != nil || got.Items[0].Year != 0 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
