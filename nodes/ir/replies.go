@@ -29,6 +29,8 @@ type Attempt struct {
 	// Cut says why the model was stopped before it had finished, such as
 	// "length". It is empty for a whole reply.
 	Cut string `json:"cut,omitempty"`
+	// Echo is the place in Text at which a copy of the prompt ends, or 0.
+	Echo int `json:"echo,omitempty"`
 }
 
 func (r Reply) id() string { return r.Query }

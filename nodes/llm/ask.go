@@ -3,6 +3,7 @@ package llm
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"colieeflow/engine"
 	"colieeflow/nodes/ir"
@@ -58,7 +59,7 @@ func (n Ask) Run(ctx context.Context) (ir.Replies, error) {
 			return out, fmt.Errorf("expect is %s, but the prompt for %s offers no documents to choose from", n.Expect, ir.ItemName(p.Query, p.Doc))
 		}
 		out.Items[i] = ir.Reply{Query: p.Query, Doc: p.Doc, Offered: p.Offered, Samples: make([][]ir.Attempt, n.Samples)}
-		call := n.call(p)
+		call := model.Prompt{ID: ir.ItemName(p.Query, p.Doc), Messages: model.Turns(p.System, p.User), Choices: n.endings(p.Offered)}
 		for call.Sample = range n.Samples {
 			calls, owners = append(calls, call), append(owners, &out.Items[i])
 		}
@@ -76,10 +77,7 @@ func (n Ask) Run(ctx context.Context) (ir.Replies, error) {
 		open := 0
 		for i, reply := range replies {
 			call, owner := calls[i], owners[i]
-			a := ir.Attempt{Text: reply.Text, Thinking: reply.Reasoning}
-			if reply.Finish != "stop" {
-				a.Cut = reply.Finish
-			}
+			a := attemptOf(call, reply)
 			owner.Samples[call.Sample] = append(owner.Samples[call.Sample], a)
 			if !n.readable(a, words, owner.Offered) {
 				if call.Attempt++; a.Cut == "length" {
@@ -97,13 +95,17 @@ func (n Ask) Run(ctx context.Context) (ir.Replies, error) {
 	return out, nil
 }
 
-func (n Ask) call(p ir.Prompt) model.Prompt {
-	call := model.Prompt{ID: ir.ItemName(p.Query, p.Doc), Choices: n.endings(p.Offered)}
-	if p.System != "" {
-		call.Messages = append(call.Messages, model.Message{Role: "system", Content: p.System})
+func attemptOf(call model.Prompt, reply model.Reply) ir.Attempt {
+	a := ir.Attempt{Text: reply.Text, Thinking: reply.Reasoning}
+	if reply.Finish != "stop" {
+		a.Cut = reply.Finish
 	}
-	call.Messages = append(call.Messages, model.Message{Role: "user", Content: p.User})
-	return call
+	// A copy of the prompt holds its examples' answers, which stand on lines of their own.
+	prompt := call.Messages[len(call.Messages)-1].Content
+	if at := strings.LastIndex(a.Text, prompt); at >= 0 && strings.Contains(prompt, "\n") {
+		a.Echo = at + len(prompt)
+	}
+	return a
 }
 
 // endings lists readable last lines, for a role that can be held to one of them.

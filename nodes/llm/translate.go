@@ -75,7 +75,7 @@ func (n Translate) translate(ctx context.Context, texts []string, open []int) er
 		if err != nil {
 			return err
 		}
-		calls[i], texts[i] = model.Prompt{ID: fmt.Sprintf("%.40q", texts[i]), Messages: messages(system, user)}, ""
+		calls[i], texts[i] = model.Prompt{ID: fmt.Sprintf("%.40q", texts[i]), Messages: model.Turns(system, user)}, ""
 	}
 	for attempt := 0; attempt < n.Attempts && len(open) > 0; attempt++ {
 		round := make([]model.Prompt, len(open))
@@ -100,12 +100,4 @@ func (n Translate) translate(ctx context.Context, texts []string, open []int) er
 		open = slices.DeleteFunc(open, func(i int) bool { return texts[i] != "" })
 	}
 	return nil
-}
-
-func messages(system, user string) []model.Message {
-	turns := []model.Message{{Role: "system", Content: system}, {Role: "user", Content: user}}
-	if system == "" {
-		return turns[1:]
-	}
-	return turns
 }

@@ -51,7 +51,8 @@ var replies = map[string][]string{
 	},
 }
 
-func TestVerdicts(t *testing.T) {
+func wantVerdicts(t *testing.T, replies map[string][]string) {
+	t.Helper()
 	for want, texts := range replies {
 		for _, text := range texts {
 			if got := said(ir.Attempt{Text: text}); got != want {
@@ -59,6 +60,10 @@ func TestVerdicts(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestVerdicts(t *testing.T) {
+	wantVerdicts(t, replies)
 	for _, a := range []ir.Attempt{{Text: "Answer: Yes", Cut: "length"}, {Thinking: "Answer: Yes"}} {
 		if got := said(a); got != "?" {
 			t.Errorf("%+v is read as %s", a, got)
@@ -147,7 +152,7 @@ func TestParserOnScrambledReplies(t *testing.T) {
 
 func FuzzParser(f *testing.F) {
 	for _, kind := range []string{"Y", "N", "?"} {
-		for _, text := range replies[kind] {
+		for _, text := range slices.Concat(replies[kind], realistic[kind]) {
 			f.Add(text)
 		}
 	}

@@ -132,7 +132,7 @@ func (s *server) yesNo(ctx context.Context, j *job, o scoreOptions, prompt strin
 	chat := o.Scoring == "chat_yes_no"
 	if chat {
 		sampling := Sampling{MaxTokens: 1, Temperature: new(0.0), Thinking: o.Thinking, ReasoningEffort: o.ReasoningEffort}
-		p.url, p.body = s.role.base()+"/chat/completions", s.chatBody(chatOptions{Sampling: sampling}, promptItem{Messages: []Message{{"user", prompt}}})
+		p.url, p.body = s.role.base()+"/chat/completions", s.chatBody(chatOptions{Sampling: sampling}, promptItem{Messages: Turns("", prompt)})
 		p.body["logprobs"], p.body["top_logprobs"] = true, topTokens
 	}
 	c, err := s.complete(ctx, j, p)

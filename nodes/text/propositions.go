@@ -46,7 +46,7 @@ func (n Propositions) Run(ctx context.Context) (ir.Docs, error) {
 	for i, item := range items {
 		if markers := lex.Citations(item.Text); len(markers) > 0 {
 			content := strings.ReplaceAll(n.Prompt, "{window}", target(item.Text, markers))
-			prompts = append(prompts, model.Prompt{ID: item.ID, Messages: []model.Message{{Role: "user", Content: content}}})
+			prompts = append(prompts, model.Prompt{ID: item.ID, Messages: model.Turns("", content)})
 			places = append(places, i)
 		}
 	}
