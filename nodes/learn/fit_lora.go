@@ -18,7 +18,9 @@ import (
 // FitLoRA fine-tunes a local reranker with low-rank adapters, on the binary
 // cross-entropy of each pair. Give the result to rerank.model as weights, with
 // the same instruction and budgets. A stopped run carries on from a checkpoint
-// that is at most a minute old. The defaults are those of the NOWJ paper.
+// that is at most a minute old. The defaults are those of the NOWJ paper. A
+// server's or a command's model is left as it is, with a note, so that a
+// pipeline runs unchanged on weights that were merged and served.
 type FitLoRA struct {
 	// Triples come from learn.triples.
 	Triples ir.Triples `in:"triples"`
@@ -56,6 +58,10 @@ type tuningData struct {
 
 // Run implements engine.Node.
 func (n FitLoRA) Run(ctx context.Context) (model.Weights, error) {
+	if !n.Model.Tunable() {
+		engine.Notef(ctx, "nothing was fine-tuned: a model of the %s backend is used as it is; only a local one is trained", n.Model.Backend)
+		return model.Weights{}, nil
+	}
 	data := n.data()
 	options := map[string]any{
 		"scoring": n.Model.ScoreSettings(n.Options(nil)), "adapter": n.Adapter, "schedule": n.Schedule, "stopping": n.Stopping,

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"context"
+	"errors"
 
 	"colieeflow/nodes/model"
 )
@@ -19,6 +20,9 @@ type MergeLoRA struct {
 
 // Run implements engine.Node.
 func (n MergeLoRA) Run(ctx context.Context) (model.Weights, error) {
+	if len(n.Weights.Files) == 0 {
+		return model.Weights{}, errors.New("nothing was fine-tuned, so there is nothing to merge: use a local model")
+	}
 	op := model.Op{Name: "merge_lora", Options: n.Model.ScoreSettings(model.ScoreOptions{}), Weights: &n.Weights}
 	return n.Model.Train(ctx, op, struct{}{})
 }

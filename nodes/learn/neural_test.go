@@ -67,6 +67,23 @@ func TestLoRAHoldsOutWholeGroups(t *testing.T) {
 	}
 }
 
+func TestLoRALeavesAServedModelAsItIs(t *testing.T) {
+	n := fitLoRADefaults
+	n.Model, n.Triples = new(modeltest.Fake).Role(t), outcomes()
+	ctx, notes := engine.CollectNotes(modeltest.Context(t))
+	weights, err := n.Run(ctx)
+	if err != nil || !strings.Contains(strings.Join(notes(), ""), "nothing was fine-tuned") {
+		t.Fatalf("got %v, %q", err, notes())
+	}
+	scores, err := n.Model.Score(ctx, []model.Pair{{Query: "a", Document: "a"}}, model.ScoreOptions{Weights: &weights})
+	if err != nil || scores[0] < 0.99 {
+		t.Errorf("got the scores %v, %v", scores, err)
+	}
+	if _, err := (MergeLoRA{Weights: weights, Model: n.Model}).Run(ctx); err == nil || !strings.Contains(err.Error(), "nothing to merge") {
+		t.Errorf("merging gives %v", err)
+	}
+}
+
 func TestLoRAOnARealModel(t *testing.T) {
 	n := fitLoRADefaults
 	n.Model, n.Triples, n.LearningRate, n.Batch = modeltest.Local(t, "cross-encoder/ms-marco-MiniLM-L6-v2"), outcomes(), 1e-3, 4

@@ -124,6 +124,19 @@ func (c *child) exchange(ctx context.Context, j *job, req request) (*reply, erro
 	if err != nil {
 		return nil, err
 	}
+	select {
+	case line, open := <-p.lines:
+		if open {
+			p.stop()
+			return nil, fmt.Errorf("the command wrote a line after its reply, which would be taken for the next one: %s", excerpt(string(line)))
+		}
+	default:
+	}
+	if !c.replied && c.role.Backend == Command {
+		defer time.AfterFunc(time.Minute, func() {
+			zerolog.Ctx(ctx).Warn().Msgf("model %s: no reply for a minute; the command must answer each line as it comes, without waiting for its input to end", c.role)
+		}).Stop()
+	}
 	// A write fails only if the process has died, which the loop below finds out.
 	go func() { _, _ = p.stdin.Write(append(line, '\n')) }()
 	exited := p.exited

@@ -108,6 +108,8 @@ func fakeChild() {
 				line = `{"error":"ValueError"}`
 			case it.Document == "chatter":
 				fmt.Println("Loading weights...")
+			case it.Document == "reply twice":
+				line = "{\"results\":[{\"score\":1}]}\n{\"results\":[{\"score\":1}]}"
 			case it.Document == "hang":
 				time.Sleep(time.Minute)
 			case it.Document == "cut":
@@ -204,6 +206,16 @@ func TestChildThatCannotWork(t *testing.T) {
 	r.Timeout = 100 * time.Millisecond
 	_, err = r.Score(ctx, pairs("q", "hang"), model.ScoreOptions{})
 	wantError(t, err, "no reply for 100ms")
+}
+
+func TestASecondReplyIsNotTakenForTheNext(t *testing.T) {
+	t.Parallel()
+	ctx, r := modeltest.Context(t), commandRole(t, t.TempDir(), "m")
+	_, err := r.Score(ctx, pairs("q", "reply twice"), model.ScoreOptions{})
+	must(t, err)
+	time.Sleep(200 * time.Millisecond)
+	_, err = r.Score(ctx, pairs("q", "next"), model.ScoreOptions{})
+	wantError(t, err, "a line after its reply")
 }
 
 func TestCutTextIsNotedFromTheCacheToo(t *testing.T) {

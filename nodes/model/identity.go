@@ -158,6 +158,7 @@ func (r *Role) Identity(ctx context.Context) ([]engine.Line, error) {
 	all.add("no", r.No)
 	all.add("sampling", string(mustJSON(r.Sampling)))
 	all.add("seed", strconv.Itoa(r.Seed))
+	all.add("fine_tunes", strconv.FormatBool(r.FineTunes))
 	all.add("constrain", strconv.FormatBool(r.Constrain))
 	all.add("answer_in_reasoning", strconv.FormatBool(r.AnswerInReasoning))
 	return all.lines, nil

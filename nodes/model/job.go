@@ -53,6 +53,9 @@ func (r *Role) newJob(ctx context.Context, op Op, items []item) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
+	if op.Weights != nil && len(op.Weights.Files) == 0 {
+		op.Weights = nil
+	}
 	j := &job{Op: op, role: r, identity: id, hub: hubOf(ctx), items: items, inFlight: ctx, options: []byte("{}"), failures: map[int]error{}}
 	j.backend = j.hub.backend(r)
 	if op.Options != nil {

@@ -49,6 +49,8 @@ type Role struct {
 
 	// Command is the program of the command backend.
 	Command engine.Command `param:"command"`
+	// FineTunes says that the command implements the worker's fit_lora operation.
+	FineTunes bool `param:"fine_tunes"`
 	// Files lists further files and folders on which the answers depend.
 	Files []engine.Path `param:"files"`
 	// Python is an interpreter that has the worker's packages, used in place of uv.
@@ -146,6 +148,9 @@ func (r *Role) Defaults(role string) {
 // String returns the role's name in the models file.
 func (r *Role) String() string { return r.role }
 
+// Tunable reports whether the model can be fine-tuned.
+func (r *Role) Tunable() bool { return r.Backend == Local || r.FineTunes }
+
 // source is what a child loads: a folder's absolute path, or a name.
 func (r *Role) source() string { return cmp.Or(string(r.Folder), r.Name) }
 
@@ -166,6 +171,7 @@ func (r *Role) Check() error {
 	only(r.KeyEnv != "", "key_env", OpenAI)
 	only(len(r.Start.Argv) > 0, "start", OpenAI)
 	only(len(r.Command.Argv) > 0, "command", Command)
+	only(r.FineTunes, "fine_tunes", Command)
 	only(r.Scoring == "chat_yes_no", "scoring: chat_yes_no", OpenAI)
 	only(r.Layers > 0, "layers", Local)
 	only(r.Python != "", "python", Local)

@@ -16,7 +16,7 @@ import (
 	"colieeflow/engine"
 )
 
-// Weights are the files that Train made. They are a node's value.
+// Weights are the files that Train made. They are a node's value. With no files, they leave a model as it is.
 type Weights struct {
 	// Base identifies the model that was trained; a call with another is an error.
 	Base string
@@ -27,7 +27,7 @@ type Weights struct {
 }
 
 func (w *Weights) digest() string {
-	if w == nil {
+	if w == nil || len(w.Files) == 0 {
 		return ""
 	}
 	var parts []string

@@ -1,1 +1,1 @@
-m: {backend: command, command: [./worker], batch: 1}
+m: {backend: command, command: [./worker], batch: 1, fine_tunes: true}
