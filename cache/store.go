@@ -16,20 +16,13 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 )
-
-// Format numbers the layout and the encodings of a cache folder.
-const Format = 1
 
 // ErrDamaged marks stored bytes that are missing or are not what was written.
 var ErrDamaged = errors.New("damaged")
@@ -88,7 +81,11 @@ func Open(ctx context.Context, dir string, opts Options) (*Store, error) {
 		remedy: "delete that file: it holds no model answers, and its steps will run again"}
 	s.answers = &database{store: s, name: "answers.db",
 		remedy: "it holds the model answers, so restore it from a backup, or move it away to ask the models again"}
-	if err := s.checkFormat(); err != nil {
+	fresh, err := s.checkFormat()
+	if err == nil {
+		err = errors.Join(os.MkdirAll(s.path("locks"), 0o777), os.MkdirAll(s.path("tmp"), 0o777))
+	}
+	if err != nil {
 		return nil, err
 	}
 	try, holder := s.use.TryRLock, "a prune of the cache"
@@ -98,53 +95,13 @@ func Open(ctx context.Context, dir string, opts Options) (*Store, error) {
 	if err := s.await(ctx, try, func() { opts.Notify("waiting for " + holder) }); err != nil {
 		return nil, err
 	}
-	return s, nil
-}
-
-func (s *Store) checkFormat() error {
-	file := s.path("FORMAT")
-	text, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return s.create()
-	}
-	if err != nil {
-		return err
-	}
-	switch format, err := strconv.Atoi(strings.TrimSpace(string(text))); {
-	case err != nil || format < 1:
-		return fmt.Errorf("%s is %w: it should hold the cache's format number", file, ErrDamaged)
-	case format > Format:
-		return fmt.Errorf("the cache %s has format %d, and this colieeflow reads formats up to %d: upgrade it, or name another cache",
-			s.dir, format, Format)
-	}
-	return s.makeFolders()
-}
-
-// create starts a cache. It refuses a folder with other content, because
-// pruning deletes files.
-func (s *Store) create() error {
-	entries, err := os.ReadDir(s.dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	_, err = os.Stat(s.path("locks"))
-	for _, e := range entries {
-		if name := e.Name(); err != nil && !strings.HasPrefix(name, ".") && name != "lost+found" {
-			return fmt.Errorf("%s is not a cache and is not empty (it holds %s): name a new folder", s.dir, name)
+	// Only now is tmp/ safe from a prune.
+	if fresh {
+		if err := s.writeFormat(); err != nil {
+			return nil, errors.Join(err, s.use.Unlock())
 		}
 	}
-	if err := s.makeFolders(); err != nil {
-		return err
-	}
-	temp, err := s.writeTemp(strings.NewReader(strconv.Itoa(Format) + "\n"))
-	if err != nil {
-		return err
-	}
-	return s.install(temp, s.path("FORMAT"))
-}
-
-func (s *Store) makeFolders() error {
-	return errors.Join(os.MkdirAll(s.path("locks"), 0o777), os.MkdirAll(s.path("tmp"), 0o777))
+	return s, nil
 }
 
 // Close commits what is pending and lets go of the folder.
