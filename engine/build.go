@@ -3,8 +3,6 @@ package engine
 import (
 	"cmp"
 	"encoding/binary"
-	"errors"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -34,26 +32,6 @@ type built struct {
 	required   bool
 	// lacking caches what lacks has found.
 	lacking *bool
-}
-
-// A trail is a path through the graph, for messages.
-type trail struct {
-	node string
-	from *trail
-}
-
-func (t *trail) then(node string) *trail {
-	if t == nil {
-		return nil
-	}
-	return &trail{node, t}
-}
-
-func (t *trail) names() []string {
-	if t == nil {
-		return nil
-	}
-	return append(t.from.names(), t.node)
 }
 
 type nodeInView struct {
@@ -178,88 +156,4 @@ func (b *builder) merge(declaration int, s *Step) *Step {
 	s.serial = len(b.steps)
 	b.steps[string(id)] = s
 	return s
-}
-
-// markLabels records that a node reads the evaluated split's labels, or under
-// --folds cuts them to what the fold may train on.
-func (b *builder) markLabels(n *built, at nodeInView) {
-	use, ok := b.labelsRead(n.decl, at.split)
-	switch {
-	case !ok:
-	case at.evaluated:
-		n.gold = &trail{node: at.node}
-		if use.path == "" {
-			n.unlabelled = "the split " + b.Split + " has no labels"
-		} else if errors.Is(b.pathFault(use.path), fs.ErrNotExist) {
-			n.unlabelled = "the split " + b.Split + " has no labels (" + use.path + " does not exist)"
-		}
-	case at.fold == 0:
-		n.seen = &trail{node: at.node + "@" + at.split}
-	case n.step.Kind.join == nil:
-		b.errors.Addf(n.decl.at, "%s reads the training labels, and --folds cannot divide its %s by query", at.node, typeName(n.step.Kind.Output))
-	default:
-		n.step, n.fitted = b.cut(n.step, share{Fold: at.fold, Rest: true}), true
-	}
-}
-
-// labelsRead finds the evaluated split's labels among a node's paths. A file
-// may hold both queries and labels, so one that arrives through another key of
-// the split counts only in a field that is tagged as reading labels.
-func (b *builder) labelsRead(d *declaration, split string) (pathUse, bool) {
-	if b.Split == "" {
-		return pathUse{}, false
-	}
-	uses := slices.Clone(d.paths)
-	for _, command := range d.commands {
-		for _, arg := range command.Items {
-			uses = append(uses, pathUse{path: absolute(arg), from: arg})
-		}
-	}
-	i := slices.IndexFunc(uses, func(use pathUse) bool {
-		key := use.from.SplitKey
-		if key == "" {
-			return use.path != "" && use.path == b.labelsPath()
-		}
-		// Another split may point at the very same labels.
-		return (key == pipeline.LabelsKey || use.labels) && (split == b.Split || d.id == b.declare(b.scope, d.name, b.Split).id)
-	})
-	if i < 0 {
-		return pathUse{}, false
-	}
-	return uses[i], true
-}
-
-// labelsPath returns where the evaluated split's labels lie, or "".
-func (b *builder) labelsPath() string {
-	if b.labels == nil {
-		b.labels = new(string)
-		r := pipeline.Resolver{Scope: b.scope, Split: b.Split}
-		if v := r.SplitValue(pipeline.LabelsKey, b.file.Pos); v != nil {
-			*b.labels = absolute(v)
-		}
-	}
-	return *b.labels
-}
-
-// checkUnused finds the faults of nodes that the variant does not need, and
-// tells of a --set that changes nothing. A large grid has the whole file checked
-// in its first cell, and in the others only the nodes that they override.
-func (b *builder) checkUnused() {
-	nodes := b.file.Order
-	if b.variant.Name != b.Variants[0].Name && len(b.Variants) > 16 {
-		nodes = nil
-	}
-	for _, o := range b.variant.Overrides {
-		name, _ := o.Target()
-		if b.file.Nodes[name] != nil {
-			nodes = append(slices.Clip(nodes), name)
-		}
-		used := func(d *declaration) bool { return d.Read(name) }
-		if o.Key.Source.IsFlag() && len(b.Variants) == 1 && !b.OnlyInspect && !slices.ContainsFunc(b.used, used) {
-			b.noticef("%s changes nothing that the run %s needs", o.Key.Source.Name, b.variant.Name)
-		}
-	}
-	for _, node := range nodes {
-		b.follow(edge{node: node, at: b.file.Pos}, view{split: b.Split, fold: min(b.Folds, 1), evaluated: true})
-	}
 }

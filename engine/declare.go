@@ -138,13 +138,22 @@ func (p *planner) edgeTo(v *pipeline.Value, ds *pipeline.Diagnostics) (edge, boo
 	node, split, hasSplit := strings.Cut(v.Text, "@")
 	switch {
 	case p.file.Nodes[node] == nil:
-		ds.Addf(v.Pos, "there is no node %q%s", node, pipeline.Suggest(node, p.file.Order))
+		ds.Addf(v.Pos, "there is no node %q%s", node, p.suggestNode(node))
 	case hasSplit && !slices.Contains(p.file.Splits(), split):
 		ds.Addf(v.Pos, "there is no split %q%s", split, pipeline.Suggest(split, p.file.Splits()))
 	default:
 		return edge{node: node, split: split, at: v.Pos}, true
 	}
 	return edge{}, false
+}
+
+// suggestNode gives up after more names than are ever shown. One mistake in a
+// generated file can be in every node, and each suggestion reads all their names.
+func (p *planner) suggestNode(name string) string {
+	if p.suggested++; p.suggested > 100 {
+		return ""
+	}
+	return pipeline.Suggest(name, p.file.Order)
 }
 
 // accepts reports whether an input can take a value of type t.

@@ -260,6 +260,9 @@ func (d *decoder) role(dst reflect.Value, f *Field, name *pipeline.Value) {
 	entry := d.Model(name)
 	if entry == nil {
 		d.undefined += name.Text + "\n"
+		if fields := d.Scope.Lookup("models." + name.Text); fields != nil {
+			d.undefined += fields.String()
+		}
 		return
 	}
 	value := reflect.New(dst.Type().Elem())

@@ -7,9 +7,12 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
+
+	"colieeflow/engine"
 )
 
 const diamond = `
@@ -123,5 +126,24 @@ func TestADamagedIndexIsReportedOrHarmless(t *testing.T) {
 	}
 	if reported <= 3 {
 		t.Fatal("no flipped byte was reported")
+	}
+}
+
+// A census follows a run, and counts the steps that have started and not finished.
+type census struct{ running sync.Map }
+
+func (c *census) Started(s *engine.Step)                    { c.running.Store(s, true) }
+func (*census) Progress(*engine.Step, int, int)             {}
+func (c *census) Finished(s *engine.Step, _ engine.Outcome) { c.running.Delete(s) }
+
+// A progress bar that never ends would keep the command from ending.
+func TestHealingLeavesNoStepRunning(t *testing.T) {
+	p, c := newProject(t, diamond), &census{}
+	p.run(t)
+	must(t, 0, os.RemoveAll(p.path("cache/values")))
+	p.sets, p.options.Observer = []string{"last=y"}, c
+	p.run(t)
+	for s := range c.running.Range {
+		t.Errorf("%s started and never finished", s.(*engine.Step).Name())
 	}
 }

@@ -27,14 +27,6 @@ type NameOrPath string
 // JSON is a setting that takes any YAML value, and holds it as JSON with sorted keys.
 type JSON string
 
-// A Command is a setting written as an argv list. The key holds argv and the
-// content of the program and of every argument that names a file.
-type Command struct {
-	Argv []string
-	// Dir is the folder in which the command runs.
-	Dir string
-}
-
 // A Role is a setting written as the name of an entry in the models file. The
 // entry is decoded into the param-tagged fields of the struct whose pointer
 // implements Role; each role is decoded once and shared by its steps.

@@ -177,3 +177,24 @@ func TestReportsAreSkippedWithoutLabels(t *testing.T) {
 		wantRan(t, p.run(t), "answer@test", "labels@train", "model@test", "queries@test", "queries@train")
 	}
 }
+
+func TestWithoutSplitsAReportCannotScoreWhatSawItsLabels(t *testing.T) {
+	p := learningProject(t)
+	write(t, p.path("p.yaml"), `
+nodes:
+  queries: {use: test.table, file: train.txt}
+  known:   {use: test.table, gold: train.txt}
+  labels:  {use: test.table, gold: test.gold}
+  model:   {use: test.memorise, features: queries, labels: known}
+  answer:  {use: test.confess, model: model, features: queries, held: labels}
+  scores:  {use: test.tally, predicted: answer, labels: labels}
+output: answer
+report: scores`)
+	p.run(t)
+	t.Chdir(p.dir)
+	for set, path := range map[string]string{"model.labels=labels": "(labels -> model -> answer)", "known.gold=test.gold": "(known -> model -> answer)"} {
+		p.sets = []string{set}
+		_, err := p.plan()
+		wantError(t, err, path)
+	}
+}

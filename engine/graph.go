@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -48,4 +49,9 @@ func (v *Variant) Graph() map[Place]Resolved {
 func (t Target) Place(evaluated string) Place {
 	node, split, _ := strings.Cut(t.Node, "@")
 	return Place{node, cmp.Or(split, evaluated)}
+}
+
+// Reads reports whether the variant needs the param, node or "models.ROLE".
+func (v *Variant) Reads(name string) bool {
+	return slices.ContainsFunc(v.declarations, func(d *declaration) bool { return d.Read(name) })
 }

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -110,4 +111,19 @@ func FuzzPlan(f *testing.F) {
 			t.Fatalf("plan %v, error %v", plan, err)
 		}
 	})
+}
+
+func TestYAMLThatWouldFillMemoryIsRefused(t *testing.T) {
+	var keys strings.Builder
+	for i := range 2000 {
+		fmt.Fprintf(&keys, "k%d: 1,", i)
+	}
+	merges := "params:\n  base: &b {" + keys.String() + "}\n  all: {<<: [" + strings.Repeat("*b,", 2001) + "]}"
+	for text, want := range map[string]string{
+		"params: {a: [" + strings.Repeat("a,", pipeline.MaxMarks) + "]}": "at most 2000000 of the marks",
+		merges: "expands to more than",
+	} {
+		_, err := newProject(t, text).plan()
+		wantError(t, err, want)
+	}
 }

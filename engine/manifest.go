@@ -15,7 +15,7 @@ import (
 
 // A manifest is a step's cache key: a line for the kind, the program, each
 // setting, each thing outside the pipeline and each input. It holds no node
-// name and no path.
+// name, and no path but those in a command's argv.
 
 const (
 	programLine = "colieeflow"
@@ -83,7 +83,9 @@ func (k *keyer) identify(ctx context.Context, outside any) ([]Line, error) {
 		digest, err := HashPath(ctx, string(v))
 		return []Line{{"content", digest}, {"name", strconv.Quote(filepath.Base(string(v)))}}, err
 	case Command:
-		return v.Identity(ctx)
+		// A command may print a path or read the files beside it, so argv counts whole.
+		_, contents, err := v.contents(ctx)
+		return append([]Line{argvLine(v.Argv)}, contents...), err
 	case Role:
 		return once(&k.roles, v, func() ([]Line, error) { return v.Identity(ctx) })
 	}

@@ -2,10 +2,7 @@ package engine
 
 import (
 	"bytes"
-	"crypto/rand"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -15,14 +12,15 @@ import (
 // WriteOutputs writes a variant's finished outputs into its folder under dir,
 // and returns the path for each node. It writes nothing if one cannot be made.
 func (r *Result) WriteOutputs(v *Variant, dir string) (map[string]string, error) {
+	var drafts drafts
+	defer drafts.discard()
 	dir = filepath.Join(dir, FolderName(v.Name))
 	files, owners := map[string]string{}, map[string]string{}
-	var writes []func() error
 	for _, t := range v.Outputs {
 		if !r.Outcome(t.Step).Done() {
 			continue
 		}
-		name, write, err := r.export(t)
+		name, add, err := r.export(t, &drafts)
 		if err != nil {
 			return nil, &StepError{t.Step, err}
 		}
@@ -35,64 +33,27 @@ func (r *Result) WriteOutputs(v *Variant, dir string) (map[string]string, error)
 		}
 		path := filepath.Join(dir, name)
 		files[t.Node], owners[strings.ToLower(name)] = path, t.Node
-		writes = append(writes, func() error { return write(path) })
-	}
-	for _, write := range writes {
-		if err := write(); err != nil {
+		if err := add(path); err != nil {
 			return nil, err
 		}
 	}
-	return files, nil
+	return files, drafts.publish()
 }
 
-func (r *Result) export(t Target) (name string, write func(path string) error, err error) {
+// export returns an output's name, and a function that drafts it for a path.
+func (r *Result) export(t Target, to *drafts) (name string, add func(path string) error, err error) {
 	value, err := r.Value(t.Step)
 	if err != nil {
 		return "", nil, err
 	}
 	if folder, ok := value.(FolderExporter); ok {
-		return t.Node, func(path string) error {
-			return replace(path, func(temp string) error {
-				if err := os.Mkdir(temp, 0o777); err != nil {
-					return err
-				}
-				if err := folder.ExportFolder(r.ctx, temp); err != nil {
-					return err
-				}
-				return os.RemoveAll(path)
-			})
-		}, nil
+		fill := func(dir string) error { return folder.ExportFolder(r.ctx, dir) }
+		return t.Node, func(path string) error { return to.addFolder(path, fill) }, nil
 	}
 	var content bytes.Buffer
 	file := value.(Exporter)
 	err = file.Export(&content)
-	return file.FileName(t.Node), func(path string) error { return WriteFile(path, content.Bytes()) }, err
-}
-
-// WriteFile makes a file appear whole or not at all. A file that already has the
-// content keeps its time.
-func WriteFile(path string, content []byte) error {
-	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, content) {
-		return nil
-	}
-	return replace(path, func(temp string) error { return os.WriteFile(temp, content, 0o666) })
-}
-
-// replace has fill make a file or folder beside path, and renames it to path.
-func replace(path string, fill func(temp string) error) error {
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	temp := filepath.Join(dir, ".partial-"+rand.Text())
-	err := fill(temp)
-	if err == nil {
-		err = os.Rename(temp, path)
-	}
-	if err != nil {
-		return errors.Join(err, os.RemoveAll(temp))
-	}
-	return nil
+	return file.FileName(t.Node), func(path string) error { return to.addFile(path, content.Bytes()) }, err
 }
 
 // FolderName escapes what a run's name could use to leave the output folder, or

@@ -1,11 +1,9 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"colieeflow/engine/pipeline"
 )
@@ -119,6 +117,8 @@ type planner struct {
 	kinds  map[string]*Kind
 	errors pipeline.Diagnostics
 	notes  []string
+	// suggested counts the unknown node names.
+	suggested int
 
 	declarations map[nodeInSplit][]*declaration
 	signatures   map[string]int
@@ -212,86 +212,4 @@ func (v *Variant) Steps() (steps []*Step) {
 		visit(t.Step)
 	}
 	return steps
-}
-
-// targets builds what the variant is asked for, and checks the rest of the file.
-func (b *builder) targets() *Variant {
-	v := &Variant{Name: b.variant.Name}
-	b.fillUsedRoles()
-	outputs := b.file.Output
-	if b.Outputs != nil {
-		outputs = b.named(b.Outputs)
-	}
-	if !b.OnlyInspect {
-		v.Outputs = b.each(outputs, b.checkOutput)
-		metrics := map[string]string{}
-		v.Reports = b.each(b.file.Report, func(name *pipeline.Value, n *built) bool { return b.checkReport(name, n, metrics) })
-	}
-	v.Inspected = b.each(b.named(b.Inspect), func(_ *pipeline.Value, n *built) bool { return !b.Optional || !b.lacks(n) })
-	v.declarations = b.used
-	b.checkUnused()
-	return v
-}
-
-func (b *builder) named(names []string) (values []*pipeline.Value) {
-	for _, name := range names {
-		values = append(values, &pipeline.Value{Pos: b.file.Pos, Shape: pipeline.Scalar, Text: name})
-	}
-	return values
-}
-
-func (b *builder) each(names []*pipeline.Value, accept func(*pipeline.Value, *built) bool) (targets []Target) {
-	seen := map[string]bool{}
-	for _, name := range names {
-		e, ok := b.edgeTo(name, &b.errors)
-		if !ok || seen[name.Text] {
-			continue
-		}
-		seen[name.Text] = true
-		if n := b.follow(e, view{split: b.Split, evaluated: true}); n != nil && accept(name, n) {
-			b.require(n)
-			targets = append(targets, Target{name.Text, n.step})
-		}
-	}
-	return targets
-}
-
-func (b *builder) checkOutput(name *pipeline.Value, n *built) bool {
-	t := n.step.Kind.Output
-	if !t.Implements(reflect.TypeFor[Exporter]()) && !t.Implements(reflect.TypeFor[FolderExporter]()) {
-		b.errors.Addf(name.Pos, "%s cannot be an output: %s has no file form", name.Text, typeName(t))
-	}
-	return b.checkLeak(name, cmp.Or(n.seen, n.gold))
-}
-
-func (b *builder) checkLeak(name *pipeline.Value, path *trail) bool {
-	if path == nil {
-		return true
-	}
-	advice := "train on another split, as in labels@" + trainSplit
-	if b.Split == trainSplit && b.Folds == 0 {
-		advice = "score the training split with --folds K"
-	}
-	b.errors.Addf(name.Pos, "%s would be predicted from the labels of the evaluated split, %s (%s); %s",
-		name.Text, b.Split, strings.Join(path.names(), " -> "), advice)
-	return false
-}
-
-func (b *builder) checkReport(name *pipeline.Value, n *built, metrics map[string]string) bool {
-	reporter, ok := n.step.Config().(Reporter)
-	if !ok {
-		b.errors.Addf(name.Pos, "%s cannot be reported: %s makes no metrics", name.Text, n.step.Kind.Name)
-		return false
-	}
-	for _, metric := range reporter.MetricNames() {
-		if other, ok := metrics[metric]; ok {
-			b.errors.Addf(name.Pos, "%s and %s both report %s", other, name.Text, metric)
-		}
-		metrics[metric] = name.Text
-	}
-	if n.unlabelled != "" {
-		b.noticef("%s is skipped: %s", name.Text, n.unlabelled)
-		return false
-	}
-	return b.checkLeak(name, n.seen)
 }

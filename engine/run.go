@@ -36,7 +36,8 @@ type Options struct {
 
 // An Observer follows a run.
 type Observer interface {
-	// Started is called when a step that is not cached begins its work.
+	// Started is called when a step that is not cached begins its work. A step
+	// that has finished is not announced again when it is rerun to mend its value.
 	Started(s *Step)
 	Progress(s *Step, done, total int)
 	// Finished is called for every step.

@@ -188,7 +188,7 @@ func (r *Result) compute(a *attempt) (*product, [][]byte, Outcome, error) {
 		}
 	}
 	work := &scope{step: s, aside: r.aside, dry: r.opts.Dry, guessedInput: r.guessedInput(s)}
-	if observer := r.opts.Observer; observer != nil {
+	if observer := r.opts.Observer; observer != nil && !a.anew {
 		observer.Started(s)
 		work.progress = func(done, total int) { observer.Progress(s, done, total) }
 	}

@@ -35,19 +35,20 @@ func (l *Lab) Compare(a, b pipeline.Variant, isolate bool) (*Comparison, error) 
 	first, second := outline.Variants[0], outline.Variants[1]
 	sideA := side{l.File.Apply(a, new(pipeline.Diagnostics)), first.Graph()}
 	sideB := side{l.File.Apply(b, new(pipeline.Diagnostics)), second.Graph()}
-	metric, root, err := l.Tested(first, "")
-	c := &Comparison{}
-	switch unlabelled := len(first.Reports) < len(l.File.Report) || len(l.File.Report) == 0; {
+	metric, tested, err := l.Tested(first, "")
+	if err == nil {
+		_, _, err = l.Tested(second, metric)
+	}
+	c, roots := &Comparison{}, []engine.Target{tested}
+	switch unlabelled := min(len(first.Reports), len(second.Reports)) < len(l.File.Report) || len(l.File.Report) == 0; {
 	case err != nil && (isolate || !unlabelled):
 		return nil, err
 	case err != nil:
-		root, c.Unscored = first.Outputs[0], "there are no labels or no metrics"
+		roots, c.Unscored = first.Outputs, "there are no labels or no metrics"
 	case !isolate && !l.File.HasModels() && !l.plans(a, b):
 		c.Unscored = "they need --models"
 	}
-	// A writer's own settings, such as its tag, change no prediction.
-	writer := err != nil && len(root.Step.Inputs) > 0 && root.Step.Kind.Name != "exec.text"
-	c.Factors = findFactors(sideA, sideB, root.Place(outline.Split), !writer)
+	c.Factors = findFactors(sideA, sideB, roots, outline.Split)
 	if c.Unscored != "" {
 		return c, nil
 	}
@@ -57,7 +58,7 @@ func (l *Lab) Compare(a, b pipeline.Variant, isolate bool) (*Comparison, error) 
 		start := a.With(onlyIn(sideB, sideA)...)
 		for _, f := range c.Factors {
 			alone := start.With(f.overrides...)
-			if alone.Name = "only " + f.Name; !l.plans(alone) {
+			if alone.Name = "only " + f.Name; f.tangled || !l.plans(alone) {
 				f.Fault = "it cannot be changed alone"
 				continue
 			}

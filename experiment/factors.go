@@ -1,9 +1,8 @@
 package experiment
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -24,12 +23,8 @@ type Factor struct {
 	id string
 	// overrides make this change, and no other, to run A.
 	overrides []pipeline.Override
-}
-
-// A side is one of the two runs.
-type side struct {
-	scope *pipeline.Scope
-	graph map[engine.Place]engine.Resolved
+	// tangled is set when they would change more, because the node that they alter has other readers.
+	tangled bool
 }
 
 // A wire is an input field of a node in each run.
@@ -42,54 +37,47 @@ type wire struct {
 // names different nodes of one kind it looks inside them, so that a single
 // rewiring cannot hide several changes.
 type differ struct {
-	a, b    side
-	visited map[[2]engine.Place]bool
-	factors []*Factor
+	a, b side
+	// inA and inB name the nodes that each run has above the roots.
+	inA, inB map[string]bool
+	visited  map[[2]engine.Place]bool
+	factors  []*Factor
 }
 
-// findFactors lists the differences above a node, its own settings included if asked.
-func findFactors(a, b side, root engine.Place, rootSettings bool) []*Factor {
-	d := &differ{a: a, b: b, visited: map[[2]engine.Place]bool{{root, root}: !rootSettings}}
-	if !rootSettings {
-		d.inputs(root, root)
+// findFactors lists the differences in some targets and above them.
+func findFactors(a, b side, targets []engine.Target, split string) []*Factor {
+	d := &differ{a: a, b: b, inA: map[string]bool{}, inB: map[string]bool{}, visited: map[[2]engine.Place]bool{}}
+	var places []engine.Place
+	both := map[engine.Place]bool{}
+	for _, t := range targets {
+		root := t.Place(split)
+		for _, at := range append([]engine.Place{root}, a.above(root)...) {
+			places, d.inA[at.Node] = append(places, at), true
+		}
+		for _, at := range append(b.above(root), root) {
+			both[at], d.inB[at.Node] = true, true
+		}
+	}
+	for _, t := range targets {
+		// A writer's own settings, such as its tag, change no prediction.
+		root, kind := t.Place(split), t.Step.Kind
+		if strings.HasPrefix(kind.Name, "write.") && b.graph[root].Kind.Name == kind.Name {
+			d.visited[[2]engine.Place{root, root}] = true
+			d.inputs(root, root)
+		}
 	}
 	// A stage that was replaced may rest on nodes that both runs have, and that differ too.
-	inB := b.above(root)
-	for _, place := range append([]engine.Place{root}, a.above(root)...) {
-		if place == root || slices.Contains(inB, place) {
+	for _, place := range places {
+		if both[place] {
 			d.nodes(place, place, nil)
 		}
 	}
 	return d.factors
 }
 
-// above returns the nodes that a node depends on, nearest first.
-func (s side) above(root engine.Place) []engine.Place {
-	queue, seen := []engine.Place{root}, map[engine.Place]bool{root: true}
-	for i := 0; i < len(queue); i++ {
-		inputs := s.graph[queue[i]].Inputs
-		for _, field := range slices.Sorted(maps.Keys(inputs)) {
-			for _, in := range inputs[field] {
-				if _, needed := s.graph[in]; needed && !seen[in] {
-					seen[in], queue = true, append(queue, in)
-				}
-			}
-		}
-	}
-	return queue[1:]
-}
-
-// written returns a node, or a field of it, with its params filled in. A field
-// that is left to its default gives nil.
-func (s side) written(node, field string) *pipeline.Value {
-	v := s.scope.Lookup(node)
-	if field != "" {
-		if v = v.Get(field); v == nil {
-			return nil
-		}
-	}
-	return (&pipeline.Resolver{Scope: s.scope, KeepSplit: true}).Resolve(v)
-}
+// tangled reports whether x, which stands for y in one place, is still itself
+// elsewhere in run B. Making it like y would then change those places too.
+func (d *differ) tangled(x, y engine.Place) bool { return x.Node != y.Node && d.inB[x.Node] }
 
 // copyField returns the overrides that give a field of node `to` the value that it has
 // in the node `from` of the side source. own is the side that declares `to`.
@@ -107,6 +95,7 @@ func (d *differ) add(f *Factor) {
 		return
 	}
 	known := d.factors[i]
+	known.tangled = known.tangled || f.tangled
 	if known.overrides = append(known.overrides, f.overrides...); !slices.Contains(strings.Split(known.Name, ", "), f.Name) {
 		known.Name += ", " + f.Name
 	}
@@ -154,8 +143,25 @@ func (d *differ) input(w wire) {
 		return "[" + strings.Join(list, ", ") + "]"
 	}
 	name := w.a.Node + "." + w.field
-	d.add(&Factor{Name: name, A: names(a), B: names(b), id: name,
-		overrides: []pipeline.Override{copyField(d.a, w.a.Node, d.b, w.b.Node, w.field)}})
+	f := &Factor{Name: name, A: names(a), B: names(b), id: name, tangled: d.tangled(w.a, w.b),
+		overrides: []pipeline.Override{copyField(d.a, w.a.Node, d.b, w.b.Node, w.field)}}
+	for _, setting := range d.a.graph[w.a].Settings {
+		if field := setting.Name; d.follows(w, field) {
+			f.A += ", " + field + " " + d.a.written(w.a.Node, field).String()
+			f.B += ", " + field + " " + d.b.written(w.b.Node, field).String()
+			f.overrides = append(f.overrides, copyField(d.a, w.a.Node, d.b, w.b.Node, field))
+		}
+	}
+	d.add(f)
+}
+
+// follows reports whether a setting has one entry for each node of an input whose
+// length differs, as weights do. Neither can then change without the other.
+func (d *differ) follows(w wire, setting string) bool {
+	a, b := d.a.graph[w.a].Inputs[w.field], d.b.graph[w.b].Inputs[w.field]
+	inA, inB := d.a.written(w.a.Node, setting), d.b.written(w.b.Node, setting)
+	return d.a.field(w.a, setting).Type.Kind() == reflect.Slice && len(a) != len(b) && min(len(a), len(b)) > 0 &&
+		len(inA.Elements()) == len(a) && len(inB.Elements()) == len(b)
 }
 
 // replaced records a stage that is of another kind, or that one run has and the other lacks.
@@ -167,6 +173,7 @@ func (d *differ) replaced(x, y engine.Place, via *wire, sideBySide bool) {
 	} else {
 		f.Name, f.A, f.B = via.a.Node+"."+via.field, d.a.describeStage(x, d.b), d.b.describeStage(y, d.a)
 		f.overrides = append(f.overrides, d.rewire(*via, x))
+		f.tangled = d.tangled(via.a, via.b)
 	}
 	var apart []wire
 	for _, field := range slices.Sorted(maps.Keys(a.Inputs)) {
@@ -175,6 +182,7 @@ func (d *differ) replaced(x, y engine.Place, via *wire, sideBySide bool) {
 		if sideBySide && len(from) == 1 && len(to) == 1 && from[0] != to[0] && d.alike(from[0], to[0]) {
 			apart = append(apart, wire{x, y, field})
 			f.overrides = append(f.overrides, copyField(d.b, y.Node, d.a, x.Node, field))
+			f.tangled = f.tangled || x != y && d.inA[y.Node]
 		}
 	}
 	d.add(f)
@@ -184,32 +192,6 @@ func (d *differ) replaced(x, y engine.Place, via *wire, sideBySide bool) {
 			d.input(w)
 		}
 	}
-}
-
-// describeStage names a node, with what it brings that the other run lacks: one
-// factor may be a whole branch.
-func (s side) describeStage(node engine.Place, other side) string {
-	own := map[string]bool{}
-	var roles []string
-	for _, at := range append(s.above(node), node) {
-		if _, shared := other.graph[at]; shared {
-			continue
-		}
-		own[at.Node] = true
-		for _, setting := range s.graph[at].Settings {
-			if role := s.role(at, setting.Name); role != "" && !slices.Contains(roles, role) {
-				roles = append(roles, role)
-			}
-		}
-	}
-	text := s.graph[node].Kind.Name
-	if len(own) > 1 {
-		text += fmt.Sprintf(", %d nodes", len(own))
-	}
-	if slices.Sort(roles); len(roles) > 0 {
-		text += ", using " + strings.Join(roles, " and ")
-	}
-	return node.Node + " (" + text + ")"
 }
 
 // alike reports whether each of two nodes could stand for the other. Feature
@@ -234,7 +216,10 @@ func (d *differ) settings(x, y engine.Place) {
 	a, b := d.a.graph[x], d.b.graph[y]
 	for i, setting := range a.Settings {
 		field, name := setting.Name, x.Node+"."+setting.Name
-		f := &Factor{Name: name, A: setting.Value, B: b.Settings[i].Value, id: name,
+		if slices.ContainsFunc(a.Kind.Fields, func(in engine.Field) bool { return d.follows(wire{x, y, in.Name}, field) }) {
+			continue
+		}
+		f := &Factor{Name: name, A: setting.Value, B: b.Settings[i].Value, id: name, tangled: d.tangled(x, y),
 			overrides: []pipeline.Override{copyField(d.a, x.Node, d.b, y.Node, field)}}
 		roleA, roleB := d.a.role(x, field), d.b.role(y, field)
 		switch {
@@ -252,28 +237,8 @@ func (d *differ) settings(x, y engine.Place) {
 	}
 }
 
-// role returns the role that a field names, or "".
-func (s side) role(node engine.Place, field string) string {
-	fields := s.graph[node].Kind.Fields
-	f := fields[slices.IndexFunc(fields, func(f engine.Field) bool { return f.Name == field })]
-	if v := s.written(node.Node, field); v != nil && f.IsRole() {
-		return v.Text
-	}
-	return ""
-}
-
-func (s side) describeRole(role string) string {
-	if entry := s.scope.Lookup("models." + role); entry != nil && entry.Get("name") != nil {
-		return role + " (" + entry.Get("name").Text + ")"
-	}
-	return cmp.Or(role, "none")
-}
-
 // model compares a role's entries. Another name is one change, whatever comes with it.
 func (d *differ) model(key string) {
-	if d.a.scope.Lookup(key) == nil || d.b.scope.Lookup(key) == nil {
-		return
-	}
 	text := func(s side, field string) string {
 		if v := s.written(key, field); v != nil {
 			return v.String()
@@ -286,7 +251,7 @@ func (d *differ) model(key string) {
 			return
 		}
 	}
-	for _, field := range slices.Concat(d.a.scope.Lookup(key).Names(), d.b.scope.Lookup(key).Names()) {
+	for _, field := range slices.Concat(d.a.written(key, "").Names(), d.b.written(key, "").Names()) {
 		if a, b, name := text(d.a, field), text(d.b, field), key+"."+field; a != b {
 			d.add(&Factor{Name: name, A: a, B: b, id: name, overrides: []pipeline.Override{copyField(d.a, key, d.b, key, field)}})
 		}

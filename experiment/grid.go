@@ -51,9 +51,6 @@ func (l *Lab) design(g *pipeline.Grid) (*Design, error) {
 	}
 	d := &Design{Plan: plan, Grid: g}
 	repeats := max(len(g.Seeds), 1)
-	if v := plan.Variants; repeats > 1 && samePlan(v[:1], v[1:2]) {
-		ds.Addf(g.Seeds[1].Pos, "the seeds change nothing: they must differ, and a node that the run needs must have a `seed`")
-	}
 	for i, cell := range cells {
 		row := &Row{Name: cell.Name, Change: cell.Change(), Variants: plan.Variants[i*repeats : (i+1)*repeats]}
 		switch same := i > 0 && samePlan(d.Rows[0].Variants, row.Variants); {
@@ -65,11 +62,42 @@ func (l *Lab) design(g *pipeline.Grid) (*Design, error) {
 			d.Rows = append(d.Rows, row)
 		}
 	}
+	seeded := func(r *Row) bool { return !samePlan(r.Variants[:1], r.Variants[1:2]) }
+	if repeats > 1 && !slices.ContainsFunc(d.Rows, seeded) {
+		ds.Addf(g.Seeds[1].Pos, "the seeds change nothing: they must differ, and a node that the run needs must have a `seed`")
+	}
+	l.checkMasked(g, plan, &ds)
 	return d, ds.Err()
+}
+
+// checkMasked refuses --set flags that cut an axis off from the graph, as one on
+// the only field that reads a varied param does. An `each` cell would be found idle.
+func (l *Lab) checkMasked(g *pipeline.Grid, plan *engine.Plan, ds *pipeline.Diagnostics) {
+	if len(l.Sets) == 0 || !g.Crossed {
+		return
+	}
+	checked := map[string]bool{}
+	for _, cell := range g.Cells {
+		for _, o := range cell.Overrides {
+			name, _ := o.Target()
+			if !checked[name] && !slices.ContainsFunc(plan.Variants, func(v *engine.Variant) bool { return v.Reads(name) }) {
+				ds.Addf(o.Key.Pos, "the grid %s varies %s, which with these --set flags no cell needs", g.Name, name)
+			}
+			checked[name] = true
+		}
+	}
 }
 
 // checkAxes refuses a --set that would undo what the cells vary.
 func (l *Lab) checkAxes(g *pipeline.Grid, base string, ds *pipeline.Diagnostics) {
+	checkSeed := func(o pipeline.Override) {
+		if _, field := o.Target(); field == "seed" && len(g.Seeds) > 0 {
+			ds.Addf(o.Key.Pos, "`seeds` would override %s", o.Key.Text)
+		}
+	}
+	for _, set := range l.Sets {
+		checkSeed(set)
+	}
 	for _, cell := range g.Cells {
 		if cell.Name == base {
 			ds.Addf(cell.Pos, "the cell %s has the name of the base run", base)
@@ -77,13 +105,12 @@ func (l *Lab) checkAxes(g *pipeline.Grid, base string, ds *pipeline.Diagnostics)
 		for _, o := range cell.Overrides {
 			name, field := o.Target()
 			for _, set := range l.Sets {
-				if setName, setField := set.Target(); setName == name && (setField == "" || setField == field) {
+				setName, setField := set.Target()
+				if setName == name && (setField == "" || setField == field || field == "" && o.Value.Get(setField) != nil) {
 					ds.Addf(set.Key.Pos, "the grid %s varies %s, and this would override it in every cell", g.Name, o.Key.Text)
 				}
 			}
-			if field == "seed" && len(g.Seeds) > 0 {
-				ds.Addf(o.Key.Pos, "`seeds` would override %s", o.Key.Text)
-			}
+			checkSeed(o)
 		}
 	}
 }

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -41,26 +39,19 @@ others apart.`,
 
 func (s *session) printAudit(audit *experiment.Audit) {
 	s.result["findings"] = append([]experiment.Finding{}, audit.Findings...)
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	var rows []string
 	for _, f := range audit.Findings {
-		fmt.Fprintf(table, "%s\t%s\t%s", f.Check, engine.Place{Node: f.Node, Split: f.Split}, f.Message)
 		if len(f.Examples) > 0 {
-			fmt.Fprintf(table, " (%s)", strings.Join(f.Examples[:min(len(f.Examples), 3)], "; "))
+			f.Message += " (" + strings.Join(f.Examples[:min(len(f.Examples), 3)], "; ") + ")"
 		}
-		fmt.Fprintln(table)
+		rows = append(rows, row(f.Check, engine.Place{Node: f.Node, Split: f.Split}.String(), f.Message))
 	}
 	if audit.Seen != nil {
 		s.result["seen"], s.result["unseen"] = audit.Seen.Values(), audit.Unseen.Values()
-		fmt.Fprint(table, "\nmetric\tseen\tunseen\n")
+		rows = append(rows, "", row("metric", "seen", "unseen"))
 		for _, seen := range audit.Seen {
-			other := "-"
-			if unseen, ok := audit.Unseen.Find(seen.Name); ok {
-				other = unseen.Format()
-			}
-			fmt.Fprintf(table, "%s\t%s\t%s\n", seen.Name, seen.Format(), other)
+			rows = append(rows, row(seen.Name, seen.Format(), audit.Unseen.Format(seen.Name)))
 		}
 	}
-	_ = table.Flush() // a strings.Builder cannot fail
-	s.printf("%s", text.String())
+	s.printRows(rows)
 }

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -153,3 +154,17 @@ func (a *app) printf(format string, args ...any) {
 		fmt.Fprintf(a.out, format, args...)
 	}
 }
+
+// printRows prints rows for a person, aligned at their tabs.
+func (a *app) printRows(rows []string) {
+	if a.json || a.quiet {
+		return
+	}
+	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(table, row)
+	}
+	_ = table.Flush() // a.out keeps the error
+}
+
+func row(cells ...string) string { return strings.Join(cells, "\t") }

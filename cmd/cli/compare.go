@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -68,18 +66,18 @@ written GRID/CELL. Runs that need models are only listed unless --models is give
 
 func (s *session) printFactors(c *experiment.Comparison, runs []string) {
 	s.result["factors"], s.result["confounded"] = append([]*experiment.Factor{}, c.Factors...), c.Confounded()
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "factor\t%s\t%s\n", runs[0], runs[1])
+	rows := []string{row("factor", runs[0], runs[1])}
 	for _, f := range c.Factors {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", f.Name, f.A, f.B, f.Fault)
+		rows = append(rows, strings.TrimSuffix(row(f.Name, f.A, f.B, f.Fault), "\t"))
 	}
-	_ = table.Flush() // a strings.Builder cannot fail
+	if len(c.Factors) > 0 {
+		s.printRows(rows)
+	}
 	switch {
 	case c.Confounded():
-		s.printf("%sThe comparison is confounded: the runs differ in %d factors, so a difference cannot be credited to any one.\n\n", text.String(), len(c.Factors))
+		s.printf("The comparison is confounded: the runs differ in %d factors, so a difference cannot be credited to any one.\n\n", len(c.Factors))
 	case len(c.Factors) == 1:
-		s.printf("%sThe runs differ in one factor.\n\n", text.String())
+		s.printf("The runs differ in one factor.\n\n")
 	default:
 		s.printf("The runs differ in nothing that is scored.\n\n")
 	}

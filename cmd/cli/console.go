@@ -54,15 +54,15 @@ const (
 // A watcher shows a run's progress. It implements engine.Observer.
 type watcher struct {
 	*console
-	bars  *mpb.Progress
-	total *mpb.Bar
+	bars *mpb.Progress
 
 	mu      sync.Mutex
+	steps   activity
 	running map[*engine.Step]*activity
 	noted   map[string]bool
 }
 
-// An activity is a running step.
+// An activity is a running step, or the run as a whole.
 type activity struct {
 	bar         *mpb.Bar
 	timer       *time.Timer
@@ -73,13 +73,14 @@ func (c *console) watch(plan *engine.Plan) *watcher {
 	w := &watcher{console: c, running: map[*engine.Step]*activity{}, noted: map[string]bool{}}
 	if c.terminal {
 		w.bars = mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(40))
-		w.total = w.addBar("steps", time.Now())
-		w.total.SetTotal(int64(len(plan.Steps)), false)
+		w.steps = activity{bar: w.addBar("steps", time.Now()), total: len(plan.Steps)}
+		w.steps.draw()
 		c.redirect(w.bars)
 	}
 	return w
 }
 
+// addBar returns nil once the terminal has gone, which must not end the run.
 func (w *watcher) addBar(name string, start time.Time) *mpb.Bar {
 	count := func(s decor.Statistics) string {
 		if s.Total <= 0 {
@@ -87,14 +88,15 @@ func (w *watcher) addBar(name string, start time.Time) *mpb.Bar {
 		}
 		return fmt.Sprintf("%d/%d ", s.Current, s.Total)
 	}
-	return w.bars.AddBar(0, mpb.PrependDecorators(decor.Name(name, decor.WCSyncSpaceR)),
+	bar, _ := w.bars.Add(0, mpb.BarStyle().Build(), mpb.PrependDecorators(decor.Name(name, decor.WCSyncSpaceR)),
 		mpb.AppendDecorators(decor.Any(count), decor.NewElapsed(decor.ET_STYLE_GO, start)))
+	return bar
 }
 
 func (w *watcher) close() {
 	if w.bars != nil {
 		w.redirect(os.Stderr)
-		w.total.Abort(true)
+		w.steps.erase()
 		w.bars.Wait()
 	}
 }
@@ -102,9 +104,6 @@ func (w *watcher) close() {
 func (w *watcher) Started(s *engine.Step) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.running[s] != nil {
-		return
-	}
 	act, start, delay := &activity{}, time.Now(), logEvery
 	if w.bars != nil {
 		delay = barDelay
@@ -136,6 +135,12 @@ func (act *activity) draw() {
 	}
 }
 
+func (act *activity) erase() {
+	if act.bar != nil {
+		act.bar.Abort(true)
+	}
+}
+
 func (w *watcher) Progress(s *engine.Step, done, total int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -150,13 +155,11 @@ func (w *watcher) Finished(s *engine.Step, o engine.Outcome) {
 	defer w.mu.Unlock()
 	if act := w.running[s]; act != nil {
 		delete(w.running, s)
-		if act.timer.Stop(); act.bar != nil {
-			act.bar.Abort(true)
-		}
+		act.timer.Stop()
+		act.erase()
 	}
-	if w.total != nil {
-		w.total.Increment()
-	}
+	w.steps.done++
+	w.steps.draw()
 	switch {
 	case o.Err != nil:
 		// The cause is printed at the end; a night-long run should not hide it until then.

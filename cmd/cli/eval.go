@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -103,14 +102,12 @@ func scoreRun(ctx context.Context, qrels, run string, names []string) (map[strin
 
 func (a *app) printMetrics(names []string, metrics map[string]ir.Metric) {
 	values := map[string]float64{}
-	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
+	var rows []string
 	for _, name := range names {
 		values[name] = metrics[name].Value()
-		if !a.json {
-			fmt.Fprintf(table, "%s\t%s\n", name, experiment.Sample{Metric: metrics[name]}.Format())
-		}
+		rows = append(rows, row(name, experiment.Sample{Metric: metrics[name]}.Format()))
 	}
-	_ = table.Flush() // a.out keeps the error
+	a.printRows(rows)
 	a.result["metrics"] = values
 }
 

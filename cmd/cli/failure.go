@@ -49,11 +49,12 @@ func flatten(err error) (list []failure) {
 		return nil
 	}
 	if several, ok := errors.AsType[failures](err); ok {
+		seen := map[[2]string]bool{}
 		for _, each := range several {
 			for _, f := range flatten(each) {
 				// One bad file fails a step in each split and fold.
-				if !slices.ContainsFunc(list, func(g failure) bool { return g.Node == f.Node && g.Message == f.Message }) {
-					list = append(list, f)
+				if id := [2]string{f.Node, f.Message}; !seen[id] {
+					list, seen[id] = append(list, f), true
 				}
 			}
 		}

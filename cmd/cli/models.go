@@ -3,12 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
-	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
 	"github.com/rs/zerolog"
@@ -49,19 +47,16 @@ func (s *session) startModels(ctx context.Context) context.Context {
 func (s *session) stopModels() error { return s.models.hub.Close() }
 
 // reportCalls adds the counts to the JSON result, and prints a row for each model.
-func (s *session) reportCalls(header string, row func(model.Count) string) (total model.Count) {
+func (s *session) reportCalls(header string, cells func(model.Count) string) (total model.Count) {
 	counts := s.models.hub.Counts()
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "role\tmodel\t"+header)
+	rows := []string{row("role", "model", header)}
 	for _, c := range counts {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", c.Role, c.Name, row(c))
+		rows = append(rows, row(c.Role, c.Name, cells(c)))
 		total.Sent, total.Cached = total.Sent+c.Sent, total.Cached+c.Cached
 		total.ToSend, total.Guessed = total.ToSend+c.ToSend, total.Guessed+c.Guessed
 	}
-	_ = table.Flush() // a strings.Builder cannot fail
 	if len(counts) > 0 {
-		s.printf("%s", text.String())
+		s.printRows(rows)
 		s.result["models"] = counts
 	}
 	return total
@@ -79,7 +74,7 @@ func tokensRead(c model.Count) string {
 // summariseModels prints the calls of a run, and adds them to the JSON result.
 func (s *session) summariseModels() {
 	total := s.reportCalls("calls sent\tcached\ttokens in\ttokens out", func(c model.Count) string {
-		return strings.Join([]string{comma(c.Sent), comma(c.Cached), tokensRead(c), comma(c.OutputTokens)}, "\t")
+		return row(comma(c.Sent), comma(c.Cached), tokensRead(c), comma(c.OutputTokens))
 	})
 	s.result["model_calls"] = map[string]int{"sent": total.Sent, "cached": total.Cached}
 }
@@ -104,7 +99,7 @@ func (s *session) estimateModels(ctx context.Context, plan *engine.Plan, forecas
 		} else if c.OutputTokens == 0 {
 			out = "0"
 		}
-		return strings.Join([]string{comma(c.ToSend), comma(c.Guessed), comma(c.Cached), tokensRead(c), out}, "\t")
+		return row(comma(c.ToSend), comma(c.Guessed), comma(c.Cached), tokensRead(c), out)
 	})
 	s.result["model_calls"] = map[string]int{"sent": 0, "cached": total.Cached, "to_send": total.ToSend, "guessed": total.Guessed}
 	if total.ToSend > 0 {

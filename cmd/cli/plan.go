@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -59,8 +57,7 @@ func (s *session) printForecasts(forecasts []engine.Forecast) {
 	}
 	entries := make([]entry, len(forecasts))
 	counts := map[string]int{}
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	var rows []string
 	for i, f := range forecasts {
 		e := entry{stepSummary{Node: f.Step.Node, Split: f.Step.Split, Fold: f.Step.Fold, Kind: f.Step.Kind.Name, Cached: f.Cached},
 			"run", strings.Join(f.Reasons, "; ")}
@@ -75,11 +72,11 @@ func (s *session) printForecasts(forecasts []engine.Forecast) {
 			e.Action, e.Reason = "maybe", "if "+strings.Join(names, " or ")+" changes"
 		}
 		if entries[i] = e; !f.Cached && !f.Step.Added() {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", e.Action, f.Step.Name(), e.Kind, e.Reason)
+			rows = append(rows, row(e.Action, f.Step.Name(), e.Kind, e.Reason))
 		}
 		counts[e.Action]++
 	}
-	_ = table.Flush() // a strings.Builder cannot fail
+	s.printRows(rows)
 	s.result["steps"] = entries
-	s.printf("%s%d steps will run, %d may, %d are cached\n", text.String(), counts["run"], counts["maybe"], counts["cached"])
+	s.printf("%d steps will run, %d may, %d are cached\n", counts["run"], counts["maybe"], counts["cached"])
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -94,30 +93,26 @@ func (s *session) collect(result *engine.Result) (map[string]*runSummary, error)
 
 // printRuns prints a row for each metric and a column for each run, and then the files.
 func (s *session) printRuns(plan *engine.Plan, runs map[string]*runSummary) {
-	if s.json {
-		return
-	}
-	var names []string
-	cells := map[[2]string]string{}
+	var metrics []string
+	header := s.evaluated(plan)
 	for _, v := range plan.Variants {
+		header = row(header, v.Name)
 		for _, m := range runs[v.Name].scores {
-			if !slices.Contains(names, m.Name) {
-				names = append(names, m.Name)
+			if !slices.Contains(metrics, m.Name) {
+				metrics = append(metrics, m.Name)
 			}
-			cells[[2]string{v.Name, m.Name}] = m.Format()
 		}
 	}
-	if len(names) > 0 {
-		table := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
-		for _, name := range append([]string{""}, names...) {
-			fmt.Fprint(table, cmp.Or(name, s.evaluated(plan)))
-			for _, v := range plan.Variants {
-				cells[[2]string{v.Name, ""}] = v.Name
-				fmt.Fprint(table, "\t", cmp.Or(cells[[2]string{v.Name, name}], "-"))
-			}
-			fmt.Fprintln(table)
+	rows := []string{header}
+	for _, metric := range metrics {
+		cells := []string{metric}
+		for _, v := range plan.Variants {
+			cells = append(cells, runs[v.Name].scores.Format(metric))
 		}
-		_ = table.Flush() // s.out keeps the error
+		rows = append(rows, row(cells...))
+	}
+	if len(metrics) > 0 {
+		s.printRows(rows)
 	}
 	for _, v := range plan.Variants {
 		for _, t := range v.Outputs {

@@ -100,7 +100,7 @@ func (s *session) load(cmd *cobra.Command, path string) (err error) {
 		s.outDir = filepath.Join(s.outDir, "limit-"+strconv.Itoa(s.limit))
 	}
 	if s.file, err = pipeline.Load(path, s.modelsFile); err == nil {
-		s.overrides = pipeline.ParseSets(s.sets, &s.faults)
+		s.runs, s.overrides = s.file.JoinCells(s.runs), pipeline.ParseSets(s.sets, &s.faults)
 		err = s.loadCluster()
 	}
 	return err

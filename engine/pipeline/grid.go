@@ -56,6 +56,13 @@ func (f *File) Grid(name string, ds *Diagnostics) *Grid {
 		}
 	}
 	g.Seeds = v.Get("seeds").Elements()
+	seen := map[string]bool{}
+	for _, seed := range g.Seeds {
+		if seen[seed.String()] {
+			ds.Addf(seed.Pos, "the seed %s is given twice", seed)
+		}
+		seen[seed.String()] = true
+	}
 	each, cross := ds.AsMap(v.Get("each"), "each"), ds.AsMap(v.Get("cross"), "cross")
 	if g.Crossed = len(cross.Keys) > 0; g.Crossed == (len(each.Keys) > 0) {
 		ds.Addf(g.Pos, "the grid %s needs either `each` or `cross`", name)
@@ -113,6 +120,23 @@ func (ds *Diagnostics) crossCells(cross *Value) []Cell {
 		cells = product
 	}
 	return cells
+}
+
+// JoinCells mends a list of runs that was split at commas, which the name of a
+// `cross` cell also holds.
+func (f *File) JoinCells(pieces []string) (runs []string) {
+	isCell := func(name string) bool {
+		grid, _, ok := strings.Cut(name, "/")
+		return ok && f.Grids.Get(grid) != nil
+	}
+	for _, piece := range pieces {
+		if last := len(runs) - 1; last >= 0 && isCell(runs[last]) && !isCell(piece) && !slices.Contains(f.RunNames(), piece) {
+			runs[last] += "," + piece
+		} else {
+			runs = append(runs, piece)
+		}
+	}
+	return runs
 }
 
 // cell returns the run "GRID/CELL", if the pipeline has that grid.

@@ -41,7 +41,12 @@ func (o Override) Target() (name, field string) {
 func (s *Scope) Override(o Override, ds *Diagnostics) {
 	name, field := o.Target()
 	role, isModel := strings.CutPrefix(name, modelPrefix)
-	switch old := s.Lookup(name); {
+	old := s.Lookup(name)
+	// A pipeline that varies a model's field can be checked without a models file.
+	if old == nil && isModel && field != "" && !s.file.HasModels() && !o.Key.Source.flag && s.mentions(role) {
+		old = &Value{Pos: o.Key.Pos, Shape: Map, partial: true}
+	}
+	switch {
 	case old == nil && isModel && (field != "" || !s.mentions(role)):
 		ds.Addf(o.Key.Pos, "%s", s.NoRole(role))
 	case old == nil && !isModel:
@@ -141,7 +146,7 @@ func (r *Resolver) Node(name string) *Value {
 // Model returns a role's entry, resolved, or nil.
 func (r *Resolver) Model(role *Value) *Value {
 	raw := r.Node(modelPrefix + role.Text)
-	if raw == nil {
+	if raw == nil || raw.partial {
 		r.Unmodelled.Addf(role.Pos, "%s", r.Scope.NoRole(role.Text))
 		return nil
 	}

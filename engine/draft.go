@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// WriteFile makes a file appear whole or not at all. A file that already has the
+// content keeps its time.
+func WriteFile(path string, content []byte) error {
+	var drafts drafts
+	defer drafts.discard()
+	if err := drafts.addFile(path, content); err != nil {
+		return err
+	}
+	return drafts.publish()
+}
+
+// A draft is a file or a folder that waits under a hidden name beside its path.
+type draft struct {
+	temp, path string
+	folder     bool
+}
+
+// drafts are published together, so that a full disk cannot leave the outputs of
+// two different commands side by side.
+type drafts []draft
+
+func (ds *drafts) start(path string, folder bool) (temp string, err error) {
+	dir := filepath.Dir(path)
+	temp = filepath.Join(dir, ".partial-"+rand.Text())
+	*ds = append(*ds, draft{temp, path, folder})
+	return temp, os.MkdirAll(dir, 0o777)
+}
+
+func (ds *drafts) addFile(path string, content []byte) error {
+	old, err := os.ReadFile(path)
+	if err == nil && bytes.Equal(old, content) {
+		return nil
+	}
+	temp, err := ds.start(path, false)
+	if err == nil {
+		err = os.WriteFile(temp, content, 0o666)
+	}
+	// The hidden name would mean nothing to the user.
+	if pe, ok := errors.AsType[*fs.PathError](err); ok && pe.Path == temp {
+		pe.Path = path
+	}
+	return err
+}
+
+func (ds *drafts) addFolder(path string, fill func(dir string) error) error {
+	temp, err := ds.start(path, true)
+	if err == nil {
+		err = os.Mkdir(temp, 0o777)
+	}
+	if err != nil {
+		return err
+	}
+	return fill(temp)
+}
+
+func (ds *drafts) publish() error {
+	for _, d := range slices.Clone(*ds) {
+		if d.folder {
+			// The old folder steps aside whole: a kill must not leave half of it.
+			old := draft{temp: d.temp + "-old"}
+			*ds = append(*ds, old)
+			if err := os.Rename(d.path, old.temp); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+		if err := os.Rename(d.temp, d.path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (ds *drafts) discard() {
+	for _, d := range *ds {
+		_ = os.RemoveAll(d.temp) // what stays is hidden, and harms nothing
+	}
+}
