@@ -22,7 +22,7 @@ func offlineRun(task, dir, out string) *exec.Cmd {
 
 // written returns the output files that a user would see.
 func written(t *testing.T, dir string) map[string]string {
-	paths, _ := filepath.Glob(filepath.Join(dir, "offline", "[^.]*"))
+	paths, _ := filepath.Glob(filepath.Join(dir, "*", "[^.]*"))
 	files := map[string]string{}
 	for _, path := range paths {
 		content, err := os.ReadFile(path)
