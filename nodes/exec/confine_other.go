@@ -4,4 +4,4 @@ package exec
 
 import "os/exec"
 
-func confine(*exec.Cmd) {}
+func runConfined(cmd *exec.Cmd) error { return cmd.Run() }

@@ -58,8 +58,7 @@ func (n Text) Run(ctx context.Context) (ir.Text, error) {
 	cmd := exec.CommandContext(ctx, program, argv[1:]...)
 	stdout, stderr := &bounded{}, &tail{}
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = n.Command.Dir, stdout, stderr, 5*time.Second
-	confine(cmd)
-	err = cmd.Run()
+	err = runConfined(cmd)
 	if stdout.full {
 		return ir.Text{}, fmt.Errorf("%s printed more than %d GiB", argv[0], maxOutput>>30)
 	}
