@@ -11,6 +11,7 @@
 package cache
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -83,7 +84,7 @@ func Open(ctx context.Context, dir string, opts Options) (*Store, error) {
 		remedy: "it holds the model answers, so restore it from a backup, or move it away to ask the models again"}
 	fresh, err := s.checkFormat()
 	if err == nil {
-		err = errors.Join(os.MkdirAll(s.path("locks"), 0o777), os.MkdirAll(s.path("tmp"), 0o777))
+		err = cmp.Or(os.MkdirAll(s.path("locks"), 0o777), os.MkdirAll(s.path("tmp"), 0o777))
 	}
 	if err != nil {
 		return nil, err

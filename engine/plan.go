@@ -196,7 +196,16 @@ func (plan *Plan) add(s *Step, v *Variant) {
 func (v *Variant) Targets() []Target { return slices.Concat(v.Outputs, v.Reports, v.Inspected) }
 
 // Steps returns the steps that the variant needs, each after its inputs.
-func (v *Variant) Steps() (steps []*Step) {
+func (v *Variant) Steps() []*Step {
+	var targets []*Step
+	for _, t := range v.Targets() {
+		targets = append(targets, t.Step)
+	}
+	return withAncestors(targets)
+}
+
+// withAncestors returns some steps and all above them, each after its inputs.
+func withAncestors(last []*Step) (steps []*Step) {
 	seen := map[*Step]bool{}
 	var visit func(*Step)
 	visit = func(s *Step) {
@@ -208,8 +217,8 @@ func (v *Variant) Steps() (steps []*Step) {
 			steps = append(steps, s)
 		}
 	}
-	for _, t := range v.Targets() {
-		visit(t.Step)
+	for _, s := range last {
+		visit(s)
 	}
 	return steps
 }

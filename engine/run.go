@@ -15,7 +15,7 @@ import (
 	"colieeflow/cache"
 )
 
-// Options adjusts a run. None of them changes an output.
+// Options adjusts a run. None of them changes the value of a step.
 type Options struct {
 	// Jobs is how many steps may run at once; 0 means one for each core.
 	Jobs int
@@ -24,6 +24,8 @@ type Options struct {
 	Memory int64
 	// Dry runs the steps that are not cached and stores nothing.
 	Dry bool
+	// Only, if not nil, skips all but these steps and those above them.
+	Only []*Step
 	// Verify runs cached steps again, and fails those whose output differs.
 	Verify bool
 	// Again, if not nil, selects steps to run even though they are cached.
@@ -58,7 +60,7 @@ type Outcome struct {
 	Err error
 	// Guessed is set in a dry run when the value, or the failure, comes of a placeholder.
 	Guessed bool
-	// Skipped is set when an input failed or the run was cancelled.
+	// Skipped is set when an input failed, the run was cancelled or Options.Only left the step out.
 	Skipped bool
 }
 
@@ -96,6 +98,8 @@ type task struct {
 	product   atomic.Pointer[product]
 	healing   sync.Mutex
 	consumers []*Step
+	// unwanted is set by Options.Only.
+	unwanted bool
 	// waiting counts unfinished inputs, and unread the consumers yet to finish.
 	waiting, unread int
 }
@@ -118,6 +122,14 @@ func (p *Plan) Run(ctx context.Context, store *cache.Store, opts Options) (*Resu
 	var err error
 	if r.keys, err = newKeyer(r.ctx); err != nil {
 		return nil, err
+	}
+	if opts.Only != nil {
+		for i := range r.tasks {
+			r.tasks[i].unwanted = true
+		}
+		for _, s := range withAncestors(opts.Only) {
+			r.task(s).unwanted = false
+		}
 	}
 	r.schedule()
 	r.storing.Wait()
@@ -192,7 +204,7 @@ func (r *Result) settle(s *Step) Outcome {
 			return Outcome{Skipped: true}
 		}
 	}
-	if r.ctx.Err() != nil {
+	if r.ctx.Err() != nil || r.task(s).unwanted {
 		return Outcome{Skipped: true}
 	}
 	o, err := r.obtain(s, false)

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"colieeflow/cache"
 	"colieeflow/engine"
 )
 
@@ -215,5 +216,19 @@ func TestConsumersSeeTheStoredFormOnTheFirstRun(t *testing.T) {
 		engine.Define("test.make", makeLossy{}), engine.Define("test.read", readLossy{}))
 	if got := p.run(t).text("b"); got != "kept" {
 		t.Fatalf("got %q", got)
+	}
+}
+
+func TestOnlySkipsWhatIsNotAboveTheChosenSteps(t *testing.T) {
+	p := newProject(t, diamond)
+	plan, err := p.plan()
+	left := slices.IndexFunc(must(t, plan, err).Steps, func(s *engine.Step) bool { return s.Node == "left" })
+	store, err := cache.Open(t.Context(), p.path("cache"), p.cache)
+	defer must(t, store, err).Close()
+	result, err := plan.Run(t.Context(), store, engine.Options{Only: plan.Steps[left : left+1]})
+	for _, s := range must(t, result, err).Plan.Steps {
+		if done := result.Outcome(s).Done(); done != (s.Node == "top" || s.Node == "left") {
+			t.Errorf("%s: done is %v", s.Node, done)
+		}
 	}
 }

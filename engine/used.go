@@ -30,14 +30,14 @@ func (b *builder) fillUsedRoles() {
 	if len(fields) == 0 {
 		return
 	}
-	var behind Variant
+	var behind []*Step
 	for _, e := range others {
 		if n := b.follow(e, view{split: b.Split, evaluated: true}); n != nil {
-			behind.Outputs = append(behind.Outputs, Target{Step: n.step})
+			behind = append(behind, n.step)
 		}
 	}
 	var roles []string
-	for _, s := range behind.Steps() {
+	for _, s := range withAncestors(behind) {
 		for _, m := range s.Models {
 			roles = append(roles, m.Name)
 		}

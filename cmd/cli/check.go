@@ -31,10 +31,11 @@ All runs and grids are checked unless --run names some. Roles are checked when -
 			return err
 		}
 		// A grid is checked as it stands: --set may be meant for the runs.
-		if len(s.sets) == 0 {
-			if err := s.checkGrids(req, grids); err != nil {
-				return err
-			}
+		if len(s.sets) > 0 {
+			grids = nil
+		}
+		if err := s.checkExperiments(req, plan, grids); err != nil {
+			return err
 		}
 		s.result["ok"] = true
 		s.printf("%s is sound: %d nodes, %d runs, %d steps\n", s.file.Source.Name, len(s.file.Nodes), len(plan.Variants), len(plan.Steps))
@@ -42,12 +43,23 @@ All runs and grids are checked unless --run names some. Roles are checked when -
 	})
 }
 
-func (s *session) checkGrids(req engine.Request, names []string) error {
+// checkExperiments checks the grids, and the metrics that they and the pipeline name.
+func (s *session) checkExperiments(req engine.Request, plan *engine.Plan, grids []string) error {
 	lab := experiment.Lab{File: s.file, Kinds: s.kinds, Request: req}
 	lab.Plan = func(req engine.Request) (*engine.Plan, error) { return engine.NewPlan(s.file, s.kinds, req) }
-	var errs []error
-	for _, name := range names {
-		_, err := lab.Design(name, "")
+	// Where a report is skipped for want of labels, the metric may be one of its own.
+	checkMetric := func(v *engine.Variant, name string) (err error) {
+		if (name != "" || s.file.Metric != nil) && len(v.Reports) == len(s.file.Report) {
+			_, _, err = lab.Tested(v, name)
+		}
+		return err
+	}
+	errs := []error{checkMetric(plan.Variants[0], "")}
+	for _, name := range grids {
+		design, err := lab.Design(name, "")
+		if err == nil {
+			err = checkMetric(design.Rows[0].Variants[0], design.Grid.Metric)
+		}
 		errs = append(errs, err)
 	}
 	return all(errs...)

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"syscall"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -110,24 +111,25 @@ func Main(ext Extension) int {
 	}
 	ctx, stop := signal.NotifyContext(a.console.log.WithContext(context.Background()), signals...)
 	defer stop()
-	// A second signal then ends the process at once.
-	context.AfterFunc(ctx, stop)
+	// A later signal ends the process at once. Some programs, such as timeout, send
+	// two together, and those count as one.
+	context.AfterFunc(ctx, func() { time.AfterFunc(200*time.Millisecond, stop) })
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !a.started {
 		a.json = slices.Contains(os.Args, "--json")
 		err = usageErrorf("%w\nSee '%s --help'.", err, cmd.CommandPath())
 	}
+	failures := flatten(err)
 	if err != nil && ctx.Err() != nil {
-		err = errInterrupted
+		failures = interrupted(failures)
 	}
-	return a.finish(err)
+	return a.finish(failures)
 }
 
 // finish prints the JSON result and the errors.
-func (a *app) finish(err error) int {
-	failures := flatten(err)
-	if a.json && (a.started || err != nil) {
-		if err != nil {
+func (a *app) finish(failures []failure) int {
+	if a.json && (a.started || len(failures) > 0) {
+		if len(failures) > 0 {
 			a.result["errors"] = failures
 		}
 		enc := json.NewEncoder(a.out)

@@ -92,3 +92,13 @@ func exitCode(list []failure) int {
 	}
 	return 0
 }
+
+// interrupted returns the failures of a command that a signal stopped. Steps that
+// had already failed are still told of, but the exit code is that of a stop.
+func interrupted(list []failure) []failure {
+	list = slices.DeleteFunc(list, func(f failure) bool { return f.Node == "" || f.code == exitStopped })
+	for i := range list {
+		list[i].code = exitStopped
+	}
+	return append(list, flatten(errInterrupted)...)
+}

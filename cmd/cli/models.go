@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
 	"github.com/rs/zerolog"
@@ -122,7 +121,7 @@ func callsModels(step *engine.Step) bool {
 	})
 }
 
-// dryRun runs a plan until the callers have finished, and names those that it could not count.
+// dryRun runs the callers and the steps above them, and names those that it could not count.
 func (s *session) dryRun(ctx context.Context, plan *engine.Plan, callers []*engine.Step) (uncounted []string, err error) {
 	if len(callers) == 0 {
 		return nil, nil
@@ -131,11 +130,8 @@ func (s *session) dryRun(ctx context.Context, plan *engine.Plan, callers []*engi
 	if err != nil {
 		return nil, err
 	}
-	dry, finish := context.WithCancel(ctx)
-	defer finish()
-	watcher := &dryWatcher{callers: callers, finish: finish}
-	opts.Dry, opts.Verify, opts.Observer = true, false, watcher
-	result, err := plan.Run(dry, s.store, opts)
+	opts.Dry, opts.Verify, opts.Only = true, false, callers
+	result, err := plan.Run(ctx, s.store, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -152,20 +148,4 @@ func (s *session) dryRun(ctx context.Context, plan *engine.Plan, callers []*engi
 		}
 	}
 	return uncounted, all(append(errs, ctx.Err())...)
-}
-
-// A dryWatcher ends a dry run once no step that calls a model is left.
-type dryWatcher struct {
-	callers  []*engine.Step
-	finished atomic.Int64
-	finish   func()
-}
-
-func (*dryWatcher) Started(*engine.Step)            {}
-func (*dryWatcher) Progress(*engine.Step, int, int) {}
-
-func (w *dryWatcher) Finished(step *engine.Step, _ engine.Outcome) {
-	if slices.Contains(w.callers, step) && int(w.finished.Add(1)) == len(w.callers) {
-		w.finish()
-	}
 }

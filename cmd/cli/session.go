@@ -89,6 +89,8 @@ func (s *session) load(cmd *cobra.Command, path string) (err error) {
 		return usageErrorf("--folds takes a number from 2 to %d", maxFolds)
 	case given("folds") && given("split") && s.split != "train":
 		return usageErrorf("--folds divides the training split, and cannot go with --split %s", s.split)
+	case given("output") && len(s.outputs) == 0:
+		return usageErrorf("--output takes the names of nodes")
 	case given("limit") && s.limit < 1, given("jobs") && s.jobs < 1:
 		return usageErrorf("--limit and --jobs take a number above 0")
 	}
