@@ -64,8 +64,9 @@ def ninja_file(steps: list[Step]) -> str:
 def engines(bench: Bench) -> dict[str, tuple[str, Callable[[list[Step]], str], list[str | Path]]]:
     """Gives each engine's file name, its writer and its command, with two jobs."""
     return {
-        "colieeflow": ("p.yaml", colieeflow_file, [bench.program(), "run", "p.yaml", "--jobs", "2"]),
+        "colieeflow": ("p.yaml", colieeflow_file, [bench.program(), "run", "p.yaml", "--jobs=2", "--cache=cache"]),
         "doit": ("dodo.py", doit_file, [TOOLS / "doit", "-n", "2", "-P", "thread"]),
+        "serial doit": ("dodo.py", doit_file, [TOOLS / "doit"]),
         "Snakemake": ("Snakefile", snakemake_file, [TOOLS / "snakemake", "--cores", "2", "--quiet", "all"]),
         "ninja": ("build.ninja", ninja_file, [TOOLS / "ninja", "-j", "2"]),
     }
@@ -101,7 +102,7 @@ def steps_rows(bench: Bench) -> Iterator[Row]:
     for i, phase in enumerate(["cold", "nothing changed", "one leaf edited"]):
         work, ours = f"{count:,} steps, {phase}", times["colieeflow"][i]
         ninja = f"ninja, which keeps no content, takes {times['ninja'][i]:.3g}"
-        yield Row(work, ours, {"doit": times["doit"][i]}, 5 if i else 1, ninja)
+        yield Row(work, ours, {name: times[name][i] for name in ("doit", "serial doit")}, 5 if i else 1, ninja)
         yield Row(work, ours, {"Snakemake": times["Snakemake"][i]}, 40 if i else None)
 
 
@@ -120,11 +121,12 @@ def files_rows(bench: Bench) -> Iterator[Row]:
         (data / "test" / "cases" / f"9{i:05}.txt").write_text(f"Case {i} concerns lot {i % 97} and permit {i % 89}.\n")
     (bench.scratch / "dodo.py").write_text(
         "from glob import glob\n"
-        "def task_run():\n"
+        "def task_all():\n"
         "    return dict(actions=['echo > done'], file_dep=glob('data/*/cases/*'), targets=['done'])\n"
     )
     time.sleep(2)  # A file is trusted by its times only once they are this old.
-    ours: list[str | Path] = [bench.program(), "run", ROOT / "pipelines/task1.yaml", "--set", "data=data", "--json"]
+    pipeline = ROOT / "pipelines" / "task1.yaml"
+    ours: list[str | Path] = [bench.program(), "run", pipeline, "--set=data=data", "--cache=cache", "--json"]
     output(*ours, cwd=bench.scratch)
     output(TOOLS / "doit", cwd=bench.scratch)
     if not all(step["cached"] for step in json.loads(output(*ours, cwd=bench.scratch))["steps"]):
