@@ -3,7 +3,6 @@ package engine_test
 import (
 	"flag"
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -101,10 +100,9 @@ func TestCachedRunsEqualCleanOnesAndRepeatNothing(t *testing.T) {
 			must(t, 0, flag.Set(name, value))
 		}
 	}
-	root := t.TempDir()
+	newDir := t.TempDir
 	rapid.Check(t, func(t *rapid.T) {
-		dir, err := os.MkdirTemp(root, "")
-		p := &project{dir: must(t, dir, err), kinds: []engine.Kind{mixKind}}
+		p := &project{dir: newDir(), kinds: []engine.Kind{mixKind}}
 		p.cache.HashBits = rapid.SampledFrom([]int{0, 4}).Draw(t, "hash bits")
 		w := &world{files: [3]string{"", "aa", "ab"}, done: map[string]bool{}}
 		for place := range rapid.IntRange(1, 12).Draw(t, "nodes") {

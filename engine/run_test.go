@@ -59,10 +59,13 @@ nodes:
   second: {use: test.hook, inputs: first}
   third:  {use: test.mix, inputs: second}
 output: third`, hookKind(func(ctx context.Context, _ hook) (word, error) {
-		if cancel(); ctx.Err() != nil {
+		cancel()
+		select {
+		case <-ctx.Done():
 			return word{Text: "half"}, nil
+		default:
+			return word{Text: "whole"}, nil
 		}
-		return word{Text: "whole"}, nil
 	}))
 	wantRan(t, p.try(ctx), "first")
 	tr := p.run(t)
