@@ -12,7 +12,7 @@ import (
 	"colieeflow/nodes/model/modeltest"
 )
 
-// TestReasoning runs the pipelines of Tasks 2 and 4 against a fake server.
+// TestReasoning runs the pipelines of Tasks 1, 2 and 4 against a fake server.
 // models.yaml maps their roles to it; a model's name says how it replies.
 func TestReasoning(t *testing.T) {
 	root, err := filepath.Abs("../..")
@@ -35,6 +35,8 @@ func TestReasoning(t *testing.T) {
 	var models strings.Builder
 	for role, name := range map[string]string{
 		"rerank_pairs": "overlap", "verify_a": "plain", "verify_b": "picky", "embed_examples": "words", "router": "sceptic", "solver": "plain",
+		"embed_a": "words", "embed_b": "words", "embed_count": "words", "embed_features": "words", "propositions": "plain",
+		"rerank_a": "overlap", "rerank_b": "overlap",
 	} {
 		fmt.Fprintf(&models, "%s: {backend: openai, name: %s, url: %q, probe: false}\n", role, name, url)
 	}

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"errors"
 	"regexp"
 	"strings"
 
@@ -25,6 +26,9 @@ var reasoningBlock = regexp.MustCompile(`(?s)<reasoning>.*?</reasoning>`)
 
 // visible returns the part of an attempt in which an answer may stand, in plain form.
 func visible(a ir.Attempt) (string, error) {
+	if a.Echo > 0 && strings.TrimSpace(a.Text[a.Echo:]) == "" {
+		return "", errors.New("the reply only repeats the prompt")
+	}
 	reply := model.Reply{Text: a.Text[a.Echo:], Reasoning: a.Thinking, Finish: "stop"}
 	if a.Cut != "" {
 		reply.Finish = a.Cut

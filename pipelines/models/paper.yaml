@@ -88,6 +88,7 @@ verify_b:
   backend: openai
   name: Qwen/QwQ-32B
   homepage: https://huggingface.co/Qwen/QwQ-32B
+  released: "2025-03-05"
   url: http://127.0.0.1:8001/v1
   temperature: 0.6
   top_p: 0.95
