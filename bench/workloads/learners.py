@@ -78,7 +78,8 @@ def by_xgboost(binary: bool, depth: int, trees: int, x: Floats, y: Floats) -> Ca
 
     objective = "binary:logistic" if binary else "reg:squarederror"
     settings = {"objective": objective, "max_depth": depth, "eta": RATE, "max_bin": BINS}
-    return xgboost.train(settings, xgboost.QuantileDMatrix(x, y, max_bin=BINS), trees).inplace_predict
+    model = xgboost.train(settings, xgboost.QuantileDMatrix(x, y, max_bin=BINS), trees)
+    return lambda rows: model.inplace_predict(rows)
 
 
 def by_lightgbm(binary: bool, depth: int, trees: int, x: Floats, y: Floats) -> Callable[[Floats], Any]:
@@ -95,7 +96,8 @@ def by_lightgbm(binary: bool, depth: int, trees: int, x: Floats, y: Floats) -> C
         "min_sum_hessian_in_leaf": 1,
         "verbose": -1,
     }
-    return lightgbm.train(settings, lightgbm.Dataset(x, y), trees).predict
+    model = lightgbm.train(settings, lightgbm.Dataset(x, y), trees)
+    return lambda rows: model.predict(rows)
 
 
 def compare(bench: Bench, work: str, train: Table, job: dict[str, Any], peers: dict[str, Peer], target: float) -> Row:
