@@ -61,7 +61,7 @@ def bunched(texts: int, dim: int) -> Texts:
     topics = np.repeat(normal((texts, 32)), np.diff(starts), axis=0) + normal((starts[-1], 32))
     vectors: Floats = normal((starts[-1], dim))
     vectors += topics @ (normal((32, dim)) / 8)
-    vectors += 2.2 * normal((1, dim))
+    vectors += normal(dim) * np.float32(2.2)
     return unit(vectors, starts)
 
 
