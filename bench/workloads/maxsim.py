@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 
 import maxsim_cpu
@@ -56,12 +55,15 @@ def unit(vectors: Floats, starts: Ints) -> Texts:
 def bunched(texts: int, dim: int) -> Texts:
     """Unit vectors around one direction, as an embedder's are: unrelated chunks have a cosine of about 0.7."""
     rng, starts = np.random.default_rng(dim), layout(texts)
-    normal = partial(rng.standard_normal, dtype=np.float32)
+
+    def normal(shape: int | tuple[int, int]) -> Floats:
+        return rng.standard_normal(shape, dtype=np.float32)
+
     # The chunks of one text share a mixture of 32 topics.
     topics = np.repeat(normal((texts, 32)), np.diff(starts), axis=0) + normal((starts[-1], 32))
     vectors: Floats = normal((starts[-1], dim))
     vectors += topics @ (normal((32, dim)) / 8)
-    vectors += normal(dim) * np.float32(2.2)
+    vectors += 2.2 * normal(dim)
     return unit(vectors, starts)
 
 

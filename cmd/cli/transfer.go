@@ -64,7 +64,7 @@ all. No model is called.`,
 
 // replay runs again the steps that call models, with no call allowed, and returns the answers that they read.
 func (s *session) replay(ctx context.Context, grid string) (*cache.Selection, error) {
-	plan, err := s.planRunOrGrid(ctx, grid)
+	plan, err := s.planOrGrid(ctx, grid)
 	if err != nil {
 		return nil, err
 	}
@@ -89,17 +89,6 @@ func (s *session) replay(ctx context.Context, grid string) (*cache.Selection, er
 		}
 	}
 	return used, all(append(errs, ctx.Err())...)
-}
-
-func (s *session) planRunOrGrid(ctx context.Context, grid string) (*engine.Plan, error) {
-	if grid == "" {
-		return s.plan(s.request())
-	}
-	design, err := s.design(s.lab(ctx, ""), grid)
-	if err != nil {
-		return nil, err
-	}
-	return design.Plan, nil
 }
 
 func (a *app) export(store *cache.Store, file string, only *cache.Selection) error {
