@@ -84,7 +84,8 @@ func (n Entailment) Run(ctx context.Context) (ir.Features, error) {
 		setRow(row, entailmentCues(s, statement, articles)...)
 		if terms := termsOf(s, statement); n.Buckets > 0 {
 			for _, term := range terms {
-				row[cues+int(term%uint64(n.Buckets))] += float32(1 / math.Sqrt(float64(len(terms))))
+				// Every term is odd, so its lowest bit would leave half the buckets empty.
+				row[cues+int(term>>1%uint64(n.Buckets))] += float32(1 / math.Sqrt(float64(len(terms))))
 			}
 		}
 		out.Blocks[q] = ir.Block{Query: ids[q], Docs: []string{""}, X: row}

@@ -10,7 +10,7 @@ var Kinds = []engine.Kind{
 	engine.Define("features.queries", Queries{Top: 10}),
 	engine.Define("features.paragraphs", Paragraphs{}),
 	engine.Define("features.articles", Articles{}),
-	engine.Define("features.entailment", Entailment{Buckets: 256}),
+	engine.Define("features.entailment", Entailment{Buckets: 128}),
 	engine.Define("features.fit_corpus", FitCorpus{}),
 	engine.Define("features.propositions", Propositions{Passage: 150}),
 	engine.Define("features.quotations", Quotations{}),

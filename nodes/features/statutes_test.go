@@ -51,3 +51,14 @@ func TestEntailment(t *testing.T) {
 		})
 	}
 }
+
+func TestEntailmentFillsEveryBucket(t *testing.T) {
+	text := ir.NewDocs([]ir.Doc{{ID: "q", Text: "boat berth rent toll raft minor lease deed pledge lien heir gift loan debt agent guardian"}})
+	table, err := Entailment{Queries: text, Context: &text, Buckets: 2}.Run(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if words := table.Blocks[0].X[len(table.Names)-2:]; slices.Contains(words, 0) {
+		t.Errorf("the buckets hold %v", words)
+	}
+}
