@@ -21,7 +21,7 @@ func (n Answers) Run(context.Context) (ir.Answers, error) {
 	}
 	items := make([]ir.Answer, len(n.Features.Blocks))
 	for i, b := range n.Features.Blocks {
-		row, err := questionRow(b)
+		row, err := questionRow(n.Features.Names, b)
 		if err != nil {
 			return ir.Answers{}, err
 		}

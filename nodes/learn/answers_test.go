@@ -36,4 +36,11 @@ func TestFitAnswersAgreesWithScikitLearn(t *testing.T) {
 	if _, err := (FitAnswers{Features: features, Answers: ir.Answers{Items: gold.Items[:2]}, L2: 1}).Run(t.Context()); err == nil {
 		t.Error("a model was fitted on Yes alone")
 	}
+	features.Blocks[0].X[1] = float32(math.NaN())
+	if _, err := (FitAnswers{Features: features, Answers: gold, L2: 1}).Run(t.Context()); err == nil {
+		t.Error("a model was fitted on NaN")
+	}
+	if _, err := (Answers{Model: model, Features: features}).Run(t.Context()); err == nil {
+		t.Error("NaN was given an answer")
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"colieeflow/nodes/internal/loss"
 	"colieeflow/nodes/ir"
 )
 
@@ -40,7 +41,7 @@ func (n FitAnswers) Run(ctx context.Context) (ir.Classifier, error) {
 		if !ok {
 			continue
 		}
-		row, err := questionRow(b)
+		row, err := questionRow(n.Features.Names, b)
 		if err != nil {
 			return ir.Classifier{}, err
 		}
@@ -73,7 +74,7 @@ func (n FitAnswers) descend(ctx context.Context, columns [][]cell, targets []flo
 	for sweep, moved := 0, 1.0; sweep < mostSweeps && moved > settled && ctx.Err() == nil; sweep++ {
 		moved = 0
 		for i, logit := range logits {
-			misses[i] = 1/(1+math.Exp(-logit)) - targets[i]
+			misses[i] = loss.Sigmoid(logit) - targets[i]
 		}
 		for j, column := range columns {
 			gradient, curvature := n.L2*weights[j], n.L2
@@ -95,9 +96,10 @@ func (n FitAnswers) descend(ctx context.Context, columns [][]cell, targets []flo
 	return weights
 }
 
-func questionRow(b ir.Block) ([]float32, error) {
+func questionRow(names []string, b ir.Block) ([]float32, error) {
 	if len(b.Docs) != 1 || b.Docs[0] != "" {
 		return nil, errors.New("features has a row for each document, where one for each question is needed")
 	}
-	return b.X, nil
+	x, err := gather(names, names, b)
+	return x.Data, err
 }
