@@ -93,9 +93,12 @@ func (n Ranking) fit(ctx context.Context, unit string, learn func(loss.Problem) 
 		r.Weight = trust(1, merit)
 	}
 	alone := fmt.Sprintf("the best single feature, %s (out-of-fold MAP %.3f among the rows of %d training queries)", t.names[signal.Column], mean(merit(0)), len(t.spans))
-	if r.Weight == 0 {
+	switch {
+	case r.Weight == 0:
 		r.Learner, r.Summary = ensemble.Model{}, "ranks by "+alone+": learning did not clearly beat it"
-	} else {
+	case r.Learner.Rounds == 0 && r.Weight == 1:
+		r.Summary = fmt.Sprintf("nothing was learned from %d training queries that holds out of fold, so all documents tie and their order means nothing: with anchor: true, the best single feature ranks them", len(t.spans))
+	default:
 		r.Summary = fmt.Sprintf("out-of-fold MAP %.3f after %d %s at weight %.2f, against %s", mean(merit(r.Weight)), r.Learner.Rounds, unit, r.Weight, alone)
 	}
 	engine.Notef(ctx, "%s", r.Summary)

@@ -113,6 +113,16 @@ func TestRankerOnFewQueriesKeepsUpWithItsBestSignal(t *testing.T) {
 	})
 }
 
+func TestRankerSaysWhenAllDocumentsTie(t *testing.T) {
+	eachRanker(t, func(t *testing.T, fit func(Ranking) (Ranker, error)) {
+		r := trainingOn(invented(1, 0, 1))
+		r.Anchor = false
+		if model, err := fit(r); err != nil || !strings.Contains(model.Summary, "all documents tie") {
+			t.Errorf("got %q, %v", model.Summary, err)
+		}
+	})
+}
+
 func TestRankerDependsOnItsSeedAndLabelledQueriesAlone(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	eachRanker(t, func(t *testing.T, fit func(Ranking) (Ranker, error)) {
