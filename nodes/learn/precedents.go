@@ -2,7 +2,6 @@ package learn
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"colieeflow/nodes/internal/lex"
@@ -28,26 +27,22 @@ type Precedents struct {
 
 // Run implements engine.Node.
 func (n Precedents) Run(ctx context.Context) (ir.Ranking, error) {
-	var vocab lex.Vocab
-	for _, term := range n.Model.Terms {
-		vocab.Add(term)
+	if err := n.Ranking.CoveredBy(n.Queries, n.Docs); err != nil {
+		return ir.Ranking{}, err
 	}
+	vocab := lex.NewVocab(n.Model.Terms)
 	type scratch struct {
 		*vectoriser
 		query, profile []float64
 	}
 	groups, lists := n.Queries.Groups(), make([]ir.List, len(n.Ranking.Lists))
 	err := par.With(ctx, len(lists), func() scratch {
-		return scratch{n.Model.vectoriser(&vocab), make([]float64, vocab.Len()), make([]float64, vocab.Len())}
+		return scratch{n.Model.vectoriser(vocab), make([]float64, vocab.Len()), make([]float64, vocab.Len())}
 	}, func(s scratch, q int) error {
 		list := n.Ranking.Lists[q]
-		query := n.Queries.Pieces(list.Query)
-		if query == nil {
-			return fmt.Errorf("the ranking has query %s, which queries lacks", list.Query)
-		}
 		clear(s.query)
 		clear(s.profile)
-		addSparse(s.query, 1, s.vector(query))
+		addSparse(s.query, 1, s.vector(n.Queries.Pieces(list.Query)))
 		nearest, square := 0.0, 0.0
 		for _, p := range n.Model.Cases {
 			if cos := dotSparse(s.query, p.Query); cos > 0 && p.Group != groups[list.Query] {
@@ -60,12 +55,8 @@ func (n Precedents) Run(ctx context.Context) (ir.Ranking, error) {
 		}
 		lists[q] = ir.List{Query: list.Query, Hits: make([]ir.Hit, len(list.Hits))}
 		for i, hit := range list.Hits {
-			doc := n.Docs.Pieces(hit.ID)
-			if doc == nil {
-				return fmt.Errorf("the ranking has document %s for query %s, which docs lacks", hit.ID, list.Query)
-			}
 			if lists[q].Hits[i].ID = hit.ID; square > 0 {
-				lists[q].Hits[i].Score = nearest * dotSparse(s.profile, s.vector(doc)) / math.Sqrt(square)
+				lists[q].Hits[i].Score = nearest * dotSparse(s.profile, s.vector(n.Docs.Pieces(hit.ID))) / math.Sqrt(square)
 			}
 		}
 		return nil

@@ -38,9 +38,6 @@ func choose(offered []kernels) *kernels {
 	return &portable
 }
 
-// Path names the instruction set in use.
-func Path() string { return active().name }
-
 // trial runs each kernel through all of its branches, and returns the results.
 func (ks *kernels) trial() []float32 {
 	const rows, depth, cols = 14, 9, wide + narrow + 3

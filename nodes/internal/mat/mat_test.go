@@ -96,10 +96,10 @@ func TestOnlyKernelsThatPassTheTrialAreUsed(t *testing.T) {
 	if got := choose([]kernels{wrong}); got.name != "portable" {
 		t.Errorf("chose the %s kernels", got.name)
 	}
-	if offered := supported(); len(offered) > 0 && Path() != offered[0].name {
+	if offered := supported(); len(offered) > 0 && active().name != offered[0].name {
 		t.Errorf("%s failed its trial", offered[0].name)
 	}
-	t.Log("in use:", Path())
+	t.Log("in use:", active().name)
 }
 
 func BenchmarkMul(b *testing.B) {
