@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -84,6 +85,10 @@ func Version() string {
 
 // Main runs the command in os.Args and returns its exit code.
 func Main(ext Extension) int {
+	// The collector paces itself by the live heap. These pages are never touched, and
+	// spare a fully cached run from collecting at all.
+	ballast := make([]byte, 32<<20)
+	defer runtime.KeepAlive(ballast)
 	a := &app{
 		kinds: append(nodes.All(), ext.Kinds...), sources: []fs.FS{nodes.Source},
 		out: bufio.NewWriter(os.Stdout), console: newConsole(), result: map[string]any{},

@@ -127,7 +127,7 @@ func (s *session) printRuns(plan *engine.Plan, runs map[string]*runSummary) {
 
 // evaluated says which queries the metrics are over.
 func (s *session) evaluated(plan *engine.Plan) string {
-	text := cmp.Or(plan.Split, "metric")
+	text := cmp.Or(plan.Split, "all queries")
 	if s.folds > 0 {
 		text += fmt.Sprintf(", %d folds", s.folds)
 	}
