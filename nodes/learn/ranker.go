@@ -91,13 +91,14 @@ func (n Ranking) fit(ctx context.Context, unit string, learn func(loss.Problem) 
 	merit := func(weight float32) []float64 { return precisions(p, blend(bySignal, byLearner, weight)) }
 	if n.Anchor {
 		r.Weight = trust(1, merit)
+	} else if r.Learner.Rounds == 0 {
+		// A learner whose held-out loss never fell would tie every document.
+		r.Weight = 0
 	}
 	alone := fmt.Sprintf("the best single feature, %s (out-of-fold MAP %.3f among the rows of %d training queries)", t.names[signal.Column], mean(merit(0)), len(t.spans))
 	switch {
 	case r.Weight == 0:
 		r.Learner, r.Summary = ensemble.Model{}, "ranks by "+alone+": learning did not clearly beat it"
-	case r.Learner.Rounds == 0 && r.Weight == 1:
-		r.Summary = fmt.Sprintf("nothing was learned from %d training queries that holds out of fold, so all documents tie and their order means nothing: with anchor: true, the best single feature ranks them", len(t.spans))
 	default:
 		r.Summary = fmt.Sprintf("out-of-fold MAP %.3f after %d %s at weight %.2f, against %s", mean(merit(r.Weight)), r.Learner.Rounds, unit, r.Weight, alone)
 	}

@@ -113,11 +113,11 @@ func TestRankerOnFewQueriesKeepsUpWithItsBestSignal(t *testing.T) {
 	})
 }
 
-func TestRankerSaysWhenAllDocumentsTie(t *testing.T) {
+func TestRankerThatLearnsNothingRanksByItsBestFeature(t *testing.T) {
 	eachRanker(t, func(t *testing.T, fit func(Ranking) (Ranker, error)) {
 		r := trainingOn(invented(1, 0, 1))
 		r.Anchor = false
-		if model, err := fit(r); err != nil || !strings.Contains(model.Summary, "all documents tie") {
+		if model, err := fit(r); err != nil || model.Weight != 0 || !strings.HasPrefix(model.Summary, "ranks by the best single feature") {
 			t.Errorf("got %q, %v", model.Summary, err)
 		}
 	})

@@ -19,9 +19,9 @@ type Windows struct {
 	Docs ir.Docs `in:"docs"`
 
 	// Before is the number of words kept before the marker.
-	Before int `param:"before" min:"0"`
+	Before int `param:"before" min:"0" max:"1000000"`
 	// After is the number of words kept after it.
-	After int `param:"after" min:"0"`
+	After int `param:"after" min:"0" max:"1000000"`
 	// Merge gives one window to a list of citations: markers with at most this
 	// many words between them.
 	Merge int `param:"merge" min:"0"`
