@@ -63,11 +63,12 @@ nodes:
   semantic:     {use: features.rankings, ranking: shortlist, rankings: [dense], names: [maxsim], group: semantic}
   features:
     {use: features.join, tables: [propositions, quotations, overlap, legal, cosines, lexical, semantic], centre: 50}
-  # Ten one-layer nets vary little with the seed. Many features are about as good as the best, so with
-  # 25 training queries or more an anchor on that one only holds the learner back; with fewer, set it.
+  # Ours: no hidden layer, which is better on 80 training queries; with many more, try [64]. Many features
+  # are about as good as the best, so with 25 training queries or more an anchor on that one only holds
+  # the learner back; with fewer, set it.
   mlp:
     {use: learn.fit_mlp, features: features@train, labels: labels@train,
-     hidden: [64], batch: 1024, rate: 0.003, decay: 3, folds: 10, anchor: false}
+     hidden: [], batch: 1024, rate: 0.01, decay: 3, folds: 10, anchor: false}
   trees:        {use: learn.fit_trees, features: features@train, labels: labels@train, anchor: false}
   reranked:     {use: learn.score, model: mlp, features: features}
 
@@ -179,6 +180,7 @@ grids:
       no_charge:          {mlp.drop: [charge]}
       no_entity:          {mlp.drop: [entity]}
       no_structure:       {mlp.drop: [structure]}
+      hidden_layer:       {mlp.hidden: [64], mlp.rate: 0.003}
       trees:              {reranked.model: trees}
       no_reranker:        {reranked: {use: cutoff.top, ranking: shortlist, k: $depth}}
       count_cutoff:       {answer: {use: cutoff.adaptive, ranking: reranked, counts: counts}}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"colieeflow/nodes/internal/bm25"
 )
 
@@ -32,6 +34,18 @@ func (c contest) standardise() {
 	for _, scores := range c {
 		bm25.Standardise(scores)
 	}
+}
+
+// consensus standardises the contests, in place, and returns their mean.
+func consensus(contests ...contest) contest {
+	mean := newContest(len(contests[0]), len(contests[0][0]))
+	for _, c := range contests {
+		c.standardise()
+		for p := range mean {
+			floats.AddScaled(mean[p], 1/float64(len(contests)), c[p])
+		}
+	}
+	return mean
 }
 
 // standing returns, for each candidate, its widest lead over the best of the

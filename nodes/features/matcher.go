@@ -14,6 +14,9 @@ const (
 	halfBefore, halfAfter = 25.0, 50.0
 	// matchK1 and matchB are BM25's constants.
 	matchK1, matchB = 1.5, 0.9
+	// openingHalves is the length of a candidate's opening, in half passages. Its
+	// closing is one passage.
+	openingHalves = 5
 )
 
 // A matcher scores one query's propositions against its candidates. Its terms,
@@ -186,17 +189,29 @@ func (m *matcher) match(propositions []ir.Doc, docs []ir.Stems) (by [ways]contes
 		meanLength += float64(len(doc.Words)) / float64(len(docs))
 	}
 	s := m.newScorer(holders, len(docs))
+	most := s.most()
 	for way := range by {
 		by[way] = newContest(len(propositions), len(docs))
 	}
 	for d, doc := range docs {
 		whole := s.whole(bags[d], float32(matchK1*(1-matchB+matchB*ratio(float64(len(doc.Words)), meanLength))))
-		for p, best := range s.passages(m.found, m.ends[firstHalf[d]:firstHalf[d+1]+1]) {
+		ends := m.ends[firstHalf[d] : firstHalf[d+1]+1]
+		for p, best := range s.passages(m.found, ends) {
 			by[byWords][p][d], by[byPairs][p][d], by[byShare][p][d] = float64(whole[p].words), float64(whole[p].pairs), float64(whole[p].other)
 			by[byNear][p][d] = float64(whole[p].near)
+			by[byWordsMet][p][d] = math.Sqrt(ratio(float64(whole[p].words), float64(most[p].words)))
+			by[byPairsMet][p][d] = math.Sqrt(ratio(float64(whole[p].pairs), float64(most[p].pairs)))
 			by[byPassageWords][p][d], by[byPassagePairs][p][d] = float64(best.words), float64(best.pairs)
 			by[byCoverage][p][d] = ratio(float64(best.other), float64(m.sizes[p]))
 			by[byJaccard][p][d] = ratio(float64(best.other), float64(m.sizes[p]-best.other)+float64(min(2*m.half, len(doc.Words))))
+		}
+		opening := m.found[ends[0]:ends[min(openingHalves, len(ends)-1)]]
+		for p, sum := range s.whole(counter.Count(opening), matchK1) {
+			by[byOpeningWords][p][d], by[byOpeningPairs][p][d] = float64(sum.words), float64(sum.pairs)
+		}
+		closing := appendTerms(nil, doc.Words[max(len(doc.Words)-2*m.half, 0):], m.termOf)
+		for p, sum := range s.whole(counter.Count(closing), matchK1) {
+			by[byClosing][p][d] = float64(sum.words)
 		}
 	}
 	return by
@@ -244,6 +259,16 @@ func (m *matcher) newScorer(holders []int, docs int) *scorer {
 		s.starts = append(s.starts, int32(len(s.inWhole)))
 	}
 	return s
+}
+
+// most returns the bounds of each proposition's BM25 sums.
+func (s *scorer) most() []sums {
+	most := make([]sums, len(s.total))
+	for _, c := range s.inWhole {
+		most[c.proposition].words += c.words
+		most[c.proposition].pairs += c.pairs
+	}
+	return most
 }
 
 // whole returns each proposition's BM25 sums for a whole candidate.

@@ -17,10 +17,14 @@ import (
 // There are six ways to match: BM25 of words and of pairs of nearby words (words,
 // pairs); the same in the candidate's best passage (passage_words, passage_pairs);
 // pairs weighted by how few candidates share them (share), and those next to the
-// marker alone (near). all is their mean. Each gives the best score over the
-// propositions, the widest lead over the other candidates (_lead) and the sum of
-// reciprocal ranks (_votes). coverage and jaccard compare a proposition's words
-// with a passage's, and wins says that the candidate is some proposition's best.
+// marker alone (near). all is their mean. opening matches words and pairs in just
+// the first two and a half passages, and closing matches words in the last: there
+// a case says what it decides. Each gives the best score over the propositions, the
+// widest lead over the other candidates (_lead) and the sum of reciprocal ranks
+// (_votes). words_met and pairs_met are not z-scores, but the root of BM25 over the
+// most that the proposition could score. coverage and jaccard compare a
+// proposition's words with a passage's, and wins says that the candidate is some
+// proposition's best.
 type Propositions struct {
 	// Ranking gives the rows: each query's candidates.
 	Ranking ir.Ranking `in:"ranking"`
@@ -44,6 +48,11 @@ const (
 	byNear
 	byCoverage
 	byJaccard
+	byOpeningWords
+	byOpeningPairs
+	byClosing
+	byWordsMet
+	byPairsMet
 	ways
 )
 
@@ -51,8 +60,8 @@ var wayNames = [...]string{"words", "pairs", "passage_words", "passage_pairs", "
 
 // Run implements engine.Node.
 func (n Propositions) Run(ctx context.Context) (ir.Features, error) {
-	names := []string{"coverage", "jaccard", "raw_share"}
-	for _, way := range append(wayNames[:], "all") {
+	names := []string{"coverage", "jaccard", "raw_share", "words_met", "pairs_met"}
+	for _, way := range append(wayNames[:], "opening", "closing", "all") {
 		names = append(names, way, way+"_lead", way+"_votes")
 	}
 	names = append(names, "wins", "mean")
@@ -67,16 +76,10 @@ func (n Propositions) Run(ctx context.Context) (ir.Features, error) {
 			return err
 		}
 		by := m.match(pieces, docs)
-		columns := [][]float64{by[byCoverage].best(), by[byJaccard].best(), tame(by[byShare].best())}
-		all := newContest(len(pieces), len(docs))
-		for _, c := range by[:len(wayNames)] {
-			c.standardise()
-			for p := range all {
-				floats.AddScaled(all[p], 1/float64(len(wayNames)), c[p])
-			}
-		}
+		columns := [][]float64{by[byCoverage].best(), by[byJaccard].best(), tame(by[byShare].best()), by[byWordsMet].best(), by[byPairsMet].best()}
+		all, opening := consensus(by[:len(wayNames)]...), consensus(by[byOpeningWords], by[byOpeningPairs])
 		var lead, votes []float64
-		for _, c := range append(slices.Clone(by[:len(wayNames)]), all) {
+		for _, c := range append(slices.Clone(by[:len(wayNames)]), opening, consensus(by[byClosing]), all) {
 			lead, votes = c.standing()
 			columns = append(columns, tame(c.best()), tame(lead), tame(votes))
 		}

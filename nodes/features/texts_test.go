@@ -88,9 +88,19 @@ func TestMatcherAgreesWithBruteForce(t *testing.T) {
 					sum := score(func(term [2]int) float64 { return min(has[term], 1) })
 					best = [2]float64{max(best[0], sum[0]), max(best[1], sum[1])}
 				}
-				for way, want := range map[int]float64{byWords: whole[0], byPairs: whole[1], byPassageWords: best[0], byPassagePairs: best[1]} {
+				part := func(from, to int) [2]float64 {
+					has := terms(doc.Words, max(from, 0), to)
+					return score(func(term [2]int) float64 { return has[term] / (has[term] + matchK1) })
+				}
+				opening, closing := part(0, openingHalves*half), part(len(doc.Words)-2*half, len(doc.Words))
+				most := score(func([2]int) float64 { return 1 })
+				for way, want := range map[int]float64{
+					byWords: whole[0], byPairs: whole[1], byPassageWords: best[0], byPassagePairs: best[1],
+					byOpeningWords: opening[0], byOpeningPairs: opening[1], byClosing: closing[0],
+					byWordsMet: math.Sqrt(ratio(whole[0], most[0])), byPairsMet: math.Sqrt(ratio(whole[1], most[1])),
+				} {
 					if math.Abs(got[way][p][d]-want) > 1e-4 {
-						t.Errorf("%s, proposition %d, %s: got %g, want %g", wayNames[way], p, doc.ID, got[way][p][d], want)
+						t.Errorf("way %d, proposition %d, %s: got %g, want %g", way, p, doc.ID, got[way][p][d], want)
 					}
 				}
 			}
