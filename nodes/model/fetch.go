@@ -107,7 +107,7 @@ func (d *dispatch) run(ctx context.Context) ([]int, error) {
 				if len(batch) == 0 {
 					return
 				}
-				if err := d.handle(ctx, batch); err != nil {
+				if err := d.handle(ctx, halt, batch); err != nil {
 					halt(err)
 				}
 			}
@@ -141,7 +141,7 @@ func (d *dispatch) next() []int {
 	return batch
 }
 
-func (d *dispatch) handle(ctx context.Context, batch []int) error {
+func (d *dispatch) handle(ctx context.Context, halt context.CancelCauseFunc, batch []int) error {
 	mine, taken, err := d.hub.claims.take(engine.Store(ctx), d.keys, batch)
 	defer d.hub.claims.release(d.keys, mine)
 	d.queueMu.Lock()
@@ -165,6 +165,10 @@ func (d *dispatch) handle(ctx context.Context, batch []int) error {
 	}
 	t := &turn{dispatch: d}
 	sendErr := t.sendInParts(ctx, batch, d.size())
+	if sendErr != nil {
+		// Before the slot is free, or the next batch would go to a model that has failed.
+		halt(sendErr)
+	}
 	<-d.slots
 	for _, a := range t.arrivals {
 		if err := d.store(ctx, a); err != nil {

@@ -205,6 +205,7 @@ func TestMissingUV(t *testing.T) {
 	for _, name := range []string{"PATH", "XDG_CACHE_HOME", "HOME"} {
 		t.Setenv(name, t.TempDir())
 	}
+	t.Setenv("COLIEEFLOW_PYTHON", "")
 	r := new(model.Role)
 	r.Defaults("m")
 	r.Backend, r.Name = model.Local, t.TempDir()
