@@ -96,10 +96,9 @@ func (n Ranking) fit(ctx context.Context, unit string, learn func(loss.Problem) 
 		r.Weight = 0
 	}
 	alone := fmt.Sprintf("the best single feature, %s (out-of-fold MAP %.3f among the rows of %d training queries)", t.names[signal.Column], mean(merit(0)), len(t.spans))
-	switch {
-	case r.Weight == 0:
+	if r.Weight == 0 {
 		r.Learner, r.Summary = ensemble.Model{}, "ranks by "+alone+": learning did not clearly beat it"
-	default:
+	} else {
 		r.Summary = fmt.Sprintf("out-of-fold MAP %.3f after %d %s at weight %.2f, against %s", mean(merit(r.Weight)), r.Learner.Rounds, unit, r.Weight, alone)
 	}
 	engine.Notef(ctx, "%s", r.Summary)
