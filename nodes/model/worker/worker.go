@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"colieeflow/engine"
 )
 
 //go:embed colieeflow_worker/*.py
@@ -63,21 +65,7 @@ func unpack(dir string) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(dir, "worker-"+digest(program.Bytes())+".pyz")
-	if there, err := os.ReadFile(path); err == nil && bytes.Equal(there, program.Bytes()) {
-		return path, nil
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return "", err
-	}
-	temp, err := os.CreateTemp(dir, "worker-*.tmp")
-	if err != nil {
-		return "", err
-	}
-	_, err = temp.Write(program.Bytes())
-	if err := errors.Join(err, temp.Chmod(0o644), temp.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(temp.Name()))
-	}
-	return path, os.Rename(temp.Name(), path)
+	return path, engine.WriteFile(path, program.Bytes())
 }
 
 // environment returns the interpreter of the pinned environment. Once that is
