@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,10 +13,6 @@ import (
 // TestReasoning runs the pipelines of Tasks 1, 2 and 4 against a fake server.
 // models.yaml maps their roles to it; a model's name says how it replies.
 func TestReasoning(t *testing.T) {
-	root, err := filepath.Abs("../..")
-	if err != nil {
-		t.Fatal(err)
-	}
 	url := (&modeltest.Fake{Chat: func(r modeltest.Request) string {
 		switch {
 		case r.Model == "french":
@@ -40,16 +34,5 @@ func TestReasoning(t *testing.T) {
 	} {
 		fmt.Fprintf(&models, "%s: {backend: openai, name: %s, url: %q, probe: false}\n", role, name, url)
 	}
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata/reasoning",
-		Setup: func(env *testscript.Env) error {
-			env.Setenv("ROOT", root)
-			env.Setenv("URL", url)
-			env.Setenv("COLIEEFLOW_DATA", os.Getenv("COLIEEFLOW_DATA"))
-			return os.WriteFile(filepath.Join(env.WorkDir, "models.yaml"), []byte(models.String()), 0o600)
-		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
-		// The one condition is [data].
-		Condition: func(string) (bool, error) { return os.Getenv("COLIEEFLOW_DATA") != "", nil },
-	})
+	runScripts(t, testscript.Params{Dir: "testdata/reasoning"}, url, models.String())
 }

@@ -16,24 +16,34 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"colieeflow": func() { os.Exit(Main(Extension{})) }})
 }
 
-// TestScripts runs the real command on each file in testdata/script. $ROOT is
-// the checkout, and `exits N ARGS` runs colieeflow and requires that exit code.
-// `copydir FROM TO` copies a folder, and `repeat N TEXT FILE` adds N copies of a
-// text, which may have Go's escapes, to a file.
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, testscript.Params{Dir: "testdata/script"}, "", "") }
+
+// runScripts runs the real command on each script that p names. $ROOT is the
+// checkout, `exits N ARGS` runs colieeflow and requires that exit code, and [data]
+// holds when the real data is there. A fake server's url becomes $URL, and models
+// becomes models.yaml.
+func runScripts(t *testing.T, p testscript.Params, url, models string) {
 	root, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)
 	}
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
-		Setup: func(env *testscript.Env) error {
-			env.Setenv("ROOT", root)
-			env.Setenv("COLIEEFLOW_DATA", os.Getenv("COLIEEFLOW_DATA"))
+	p.Setup = func(env *testscript.Env) error {
+		env.Setenv("ROOT", root)
+		env.Setenv("URL", url)
+		env.Setenv("COLIEEFLOW_DATA", os.Getenv("COLIEEFLOW_DATA"))
+		if models == "" {
 			return nil
-		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "copydir": copydir, "repeat": repeat},
-	})
+		}
+		return os.WriteFile(filepath.Join(env.WorkDir, "models.yaml"), []byte(models), 0o600)
+	}
+	p.Cmds = map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "copydir": copydir, "repeat": repeat}
+	p.Condition = func(name string) (bool, error) {
+		if name != "data" {
+			return false, errors.New("unknown condition " + name)
+		}
+		return os.Getenv("COLIEEFLOW_DATA") != "", nil
+	}
+	testscript.Run(t, p)
 }
 
 func exits(ts *testscript.TestScript, _ bool, args []string) {
