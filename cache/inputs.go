@@ -3,13 +3,10 @@ package cache
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -75,22 +72,21 @@ func (s *Store) HashPath(path string) (Digest, error) {
 	if len(files) == 1 && files[0].name == "" {
 		return files[0].digest, nil
 	}
-	listing := []byte("folder\x00")
-	for i := range files {
-		listing = append(append(append(listing, files[i].name...), 0), files[i].digest[:]...)
+	listing := append(make([]byte, 0, 64*len(files)), "folder\x00"...)
+	for _, f := range files {
+		listing = append(append(append(listing, f.name...), 0), f.digest[:]...)
 	}
 	return sha256.Sum256(listing), nil
 }
 
 // recall fills in the digests of the files whose stamps are known, and returns
 // the others. A stored entry is a stamp, a digest, a name and a zero byte.
-func (s *Store) recall(key Digest, files []inputFile) (stale []*inputFile, err error) {
+func (s *Store) recall(key Digest, files []*inputFile) (stale []*inputFile, err error) {
 	err = s.readStamps(key, func(stored []byte) {
 		const head = stampSize + len(Digest{})
 		var encoded []byte
 		// Both lists are in the order of their names.
-		for i := range files {
-			f := &files[i]
+		for _, f := range files {
 			known := false
 			for len(stored) > 0 {
 				name := stored[head : head+slices.Index(stored[head:], 0)]
@@ -111,69 +107,16 @@ func (s *Store) recall(key Digest, files []inputFile) (stale []*inputFile, err e
 	return stale, err
 }
 
-func (s *Store) remember(key Digest, files []inputFile, settled int64) {
+func (s *Store) remember(key Digest, files []*inputFile, settled int64) {
 	var entries []byte
-	for i := range files {
-		if f := &files[i]; max(f.mtime, f.ctime) < settled {
+	for _, f := range files {
+		if max(f.mtime, f.ctime) < settled {
 			entries = append(append(append(f.appendTo(entries), f.digest[:]...), f.name...), 0)
 		}
 	}
 	if len(entries) > 0 {
 		s.writeStamps(key, entries)
 	}
-}
-
-// list returns the regular files at or under path, sorted, following links.
-func (s *Store) list(path string) ([]inputFile, error) {
-	root := inputFile{}
-	if err := root.stat(nil, path); err != nil {
-		return nil, err
-	}
-	switch {
-	case root.mode.IsRegular():
-		return []inputFile{root}, nil
-	case !root.mode.IsDir():
-		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file or a folder")}
-	}
-	files, err := s.walk(path, "", []stamp{root.stamp})
-	slices.SortFunc(files, func(a, b inputFile) int { return strings.Compare(a.name, b.name) })
-	return files, err
-}
-
-func (s *Store) walk(path, prefix string, above []stamp) ([]inputFile, error) {
-	dir, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer dir.Close()
-	names, err := dir.Readdirnames(0)
-	if err != nil {
-		return nil, err
-	}
-	slices.Sort(names)
-	entries := make([]inputFile, len(names))
-	err = inParallel(len(names), func(i int) error {
-		entries[i].name = prefix + names[i]
-		err := entries[i].stat(dir, names[i])
-		if errors.Is(err, fs.ErrNotExist) { // a link to nothing, such as an editor's lock
-			entries[i].mode, err = fs.ModeSymlink, nil
-		}
-		return err
-	})
-	var nested []inputFile
-	for i, e := range entries {
-		// These folders change when a program that lives beside them merely runs.
-		if err != nil || !e.mode.IsDir() || names[i] == ".git" || names[i] == "__pycache__" {
-			continue
-		}
-		sub := filepath.Join(path, names[i])
-		if loop := e.inode != 0 && slices.Contains(above, e.stamp); !loop && sub != s.dir {
-			var files []inputFile
-			files, err = s.walk(sub, e.name+"/", append(above, e.stamp))
-			nested = append(nested, files...)
-		}
-	}
-	return append(slices.DeleteFunc(entries, func(e inputFile) bool { return !e.mode.IsRegular() }), nested...), err
 }
 
 // inParallel calls do for each index, sharing a long loop among the cores.
