@@ -123,7 +123,8 @@ func entailmentCues(s *lex.Scanner, statement, articles string) []float64 {
 			closest, best = clause, share
 		}
 	}
-	newNumber := slices.ContainsFunc(quantity.FindAllString(statement, -1), func(q string) bool { return !strings.Contains(articles, q) })
+	given := quantity.FindAllString(articles, -1)
+	newNumber := slices.ContainsFunc(quantity.FindAllString(statement, -1), func(q string) bool { return !slices.Contains(given, q) })
 	cues := []float64{held(terms, termsOf(s, articles)), best, held(pairsOf(statement), pairsOf(articles)), flag(newNumber)}
 	for _, w := range wordings {
 		here, there := w.pattern.MatchString(statement), w.pattern.MatchString(closest)

@@ -38,8 +38,8 @@ func TestArticles(t *testing.T) {
 
 func TestEntailment(t *testing.T) {
 	for statement, article := range map[string]string{
-		"Even a minor may sublet a boat for 3 days.": "Rent must be paid. A minor may not sublet a boat for 7 days.",
-		"未成年者であっても、舟を三日転貸することができる。":                  "賃料は払わなければならない。未成年者は、舟を七日転貸することができない。",
+		"Even a minor may sublet a boat for 3 days.": "Rent must be paid. A minor may not sublet a boat for 30 days.",
+		"未成年者であっても、舟を三日転貸することができる。":                  "賃料は払わなければならない。未成年者は、舟を十三日転貸することができない。",
 	} {
 		context := ir.NewDocs([]ir.Doc{{ID: "q", Text: article}})
 		table, err := Entailment{Queries: ir.NewDocs([]ir.Doc{{ID: "q", Text: statement}}), Context: &context, Buckets: 8}.Run(t.Context())
