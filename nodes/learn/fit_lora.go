@@ -124,7 +124,8 @@ func (n FitLoRA) heldOut() []string {
 	}
 	slices.SortFunc(groups, func(a, b string) int { return cmp.Compare(draw(a, n.Seed), draw(b, n.Seed)) })
 	groups = slices.Compact(groups)
-	return groups[:min(int(math.Ceil(n.HeldOut*float64(len(groups)))), max(0, len(groups)-1))]
+	const rounding = 1e-9 // 0.07 of 100 comes to a little over 7
+	return groups[:min(int(math.Ceil(n.HeldOut*float64(len(groups))-rounding)), max(0, len(groups)-1))]
 }
 
 // draw returns a number that is as good as random, and fixed by the name and the seed.
