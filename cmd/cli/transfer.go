@@ -11,6 +11,7 @@ import (
 
 	"colieeflow/cache"
 	"colieeflow/engine"
+	"colieeflow/nodes/model"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -92,6 +93,9 @@ func (s *session) replay(ctx context.Context, grid string) (*cache.Selection, er
 }
 
 func (a *app) export(store *cache.Store, file string, only *cache.Selection) error {
+	if err := model.ReplayJournals(store); err != nil {
+		return err
+	}
 	temp := file + ".part"
 	f, err := os.Create(temp)
 	if err != nil {

@@ -92,7 +92,7 @@ func (j *job) computeKeys() {
 // fetch send them and store their answers. Items that fail are listed in an
 // *ItemErrors, and the others' answers are then in place.
 func (j *job) run(ctx context.Context) error {
-	if err := replayJournals(engine.Store(ctx)); err != nil {
+	if err := ReplayJournals(engine.Store(ctx)); err != nil {
 		return err
 	}
 	j.computeKeys()

@@ -93,8 +93,8 @@ func (l *journal) close() error {
 	return err
 }
 
-// replayJournals commits the answers that dead processes left in their journals.
-func replayJournals(store *cache.Store) error {
+// ReplayJournals commits the answers that dead processes left in their journals.
+func ReplayJournals(store *cache.Store) error {
 	dir, err := journalDir(store)
 	if err != nil {
 		return err
