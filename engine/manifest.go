@@ -112,6 +112,14 @@ func withInputs(b []byte, s *Step, inputs []*cache.Record) string {
 	return string(b)
 }
 
+// settledPart returns a manifest without its inputs.
+func settledPart(manifest string) string {
+	if end := strings.Index(manifest, "\n"+inputPrefix); end >= 0 {
+		return manifest[:end+1]
+	}
+	return manifest
+}
+
 // changes lists how one manifest differs from an older one.
 func changes(old, now string) (reasons []string) {
 	before := map[string]string{}

@@ -37,9 +37,12 @@ func (p *Plan) Preview(ctx context.Context, store *cache.Store) ([]Forecast, err
 		return nil, err
 	}
 	slices.SortFunc(records, func(a, b *cache.Record) int { return cmp.Compare(b.Made, a.Made) })
-	earlier := map[string][]*cache.Record{}
+	// A step's earlier runs have its name or, if it was renamed or merged with another, its settings.
+	named, alike := map[string][]*cache.Record{}, map[string][]*cache.Record{}
 	for _, r := range records {
-		earlier[r.Name] = append(earlier[r.Name], r)
+		named[r.Name] = append(named[r.Name], r)
+		settled := settledPart(r.Manifest)
+		alike[settled] = append(alike[settled], r)
 	}
 	forecasts := make([]Forecast, len(p.Steps))
 	found := map[*Step]*cache.Record{}
@@ -60,7 +63,9 @@ func (p *Plan) Preview(ctx context.Context, store *cache.Store) ([]Forecast, err
 			return nil, err
 		}
 		if f.Cached = found[s] != nil; !f.Cached {
-			f.Reasons = nearest(earlier[p.recordName(s)], manifest)
+			if len(f.After) == 0 || len(nearest(alike[string(settled)], manifest)) > 0 {
+				f.Reasons = nearest(named[p.recordName(s)], manifest)
+			}
 		}
 		forecasts[i] = f
 	}
