@@ -30,6 +30,7 @@ type pathUse struct {
 	path   string
 	from   *pipeline.Value
 	labels bool // the field is tagged as holding gold labels
+	text   bool // or text
 }
 
 // A decoder fills tagged structs from YAML, strictly: the field decides the type.
@@ -150,7 +151,7 @@ func (d *decoder) scalar(dst reflect.Value, f *Field, v *pipeline.Value) bool {
 			break
 		}
 		dst.SetString(absolute(v))
-		d.paths = append(d.paths, pathUse{dst.String(), v, f.labels})
+		d.paths = append(d.paths, pathUse{dst.String(), v, f.labels, f.text})
 	case t == nameOrPathType:
 		dst.SetString(v.Text)
 		if _, err := os.Stat(absolute(v)); err == nil || strings.HasPrefix(v.Text, ".") || strings.HasPrefix(v.Text, "~/") {

@@ -57,6 +57,7 @@ type Field struct {
 	index  []int
 	noKey  bool
 	labels bool
+	text   bool
 	fold   bool
 	used   bool
 	maybe  bool
@@ -122,6 +123,8 @@ func parseField(sf reflect.StructField) (Field, error) {
 			f.noKey = true
 		case "labels":
 			f.labels = true
+		case "text":
+			f.text = true
 		case "used":
 			f.used = true
 		case "maybe":

@@ -20,9 +20,10 @@ import (
 //	                    map or tagged struct of these
 //
 // A param takes the options "required", "nokey" (it cannot change the output),
-// "labels" (a Path that holds gold labels), "maybe" (a Path or Role that is left
-// empty, with a notice, if it does not exist) and "used" (a list of roles, by
-// default those behind the pipeline's other outputs), and the further tags min,
+// "labels" (a Path that holds gold labels), "text" (a Path that is refused, before
+// it is hashed, if it is a file larger than MaxText), "maybe" (a Path or Role that
+// is left empty, with a notice, if it does not exist) and "used" (a list of roles,
+// by default those behind the pipeline's other outputs), and the further tags min,
 // max and enum:"a,b".
 //
 // Run must treat its inputs as read-only, because other steps share them, and

@@ -43,7 +43,7 @@ func (b *builder) markLabels(n *built, at nodeInView) {
 		n.gold = &trail{node: at.node}
 		if use.path == "" {
 			n.unlabelled = "the split " + b.Split + " has no labels"
-		} else if errors.Is(b.pathFault(use.path), fs.ErrNotExist) {
+		} else if errors.Is(b.pathFault(use), fs.ErrNotExist) {
 			n.unlabelled = "the split " + b.Split + " has no labels (" + use.path + " does not exist)"
 		}
 	case at.fold == 0:

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -50,8 +51,8 @@ func (p *planner) missing(d *declaration) pipeline.Diagnostics {
 	for _, use := range d.paths {
 		if use.path == "" && use.from.SplitKey == pipeline.LabelsKey {
 			ds.Addf(use.from.Pos, "the split %s has no labels", d.Split)
-		} else if use.path != "" && p.pathFault(use.path) != nil {
-			ds.Addf(use.from.Pos, "%s: %v", use.path, p.pathFault(use.path))
+		} else if use.path != "" && p.pathFault(use) != nil {
+			ds.Addf(use.from.Pos, "%s: %v", use.path, p.pathFault(use))
 		}
 	}
 	for _, o := range d.outside {
@@ -68,14 +69,25 @@ func (p *planner) missing(d *declaration) pipeline.Diagnostics {
 	return ds
 }
 
-func (p *planner) pathFault(path string) error {
-	err, ok := p.faults[path]
+// MaxText is the size of the largest file that a Path tagged "text" may name.
+const MaxText = 1 << 30
+
+var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxText>>20)
+
+func (p *planner) pathFault(use pathUse) error {
+	err, ok := p.faults[use.path]
 	if !ok {
-		_, err = os.Stat(path)
+		var info fs.FileInfo
+		info, err = os.Stat(use.path)
 		if pe, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pe.Err
+		} else if err == nil && info.Mode().IsRegular() && info.Size() > MaxText {
+			err = errTooLarge
 		}
-		p.faults[path] = err
+		p.faults[use.path] = err
+	}
+	if errors.Is(err, errTooLarge) && !use.text {
+		return nil
 	}
 	return err
 }

@@ -26,9 +26,9 @@ type Prompt struct {
 	Examples *ir.Examples `in:"examples,optional"`
 
 	// Template is the template file.
-	Template engine.Path `param:"template,required"`
+	Template engine.Path `param:"template,required,text"`
 	// Japanese is the template for queries that are written in Japanese.
-	Japanese engine.Path `param:"japanese"`
+	Japanese engine.Path `param:"japanese,text"`
 	// Each is query for one prompt that shows all of a query's documents, or
 	// pair for one prompt for each document.
 	Each string `param:"each" enum:"query,pair"`

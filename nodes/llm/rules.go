@@ -22,7 +22,7 @@ type Rules struct {
 
 	// Keywords are files with one phrase on a line; a line that starts with # is
 	// a comment. A phrase matches anywhere, whatever the case, width and spacing.
-	Keywords []engine.Path `param:"keywords"`
+	Keywords []engine.Path `param:"keywords,text"`
 	// Many is the number of documents from which a query is answered Yes; 0 turns the rule off.
 	Many int `param:"many" min:"0"`
 }

@@ -21,7 +21,7 @@ type Translate struct {
 	// Model names a role. If the models file lacks it, the pairs stay as they are.
 	Model *model.Role `param:"model,maybe"`
 	// Template is the prompt, with {{.Query}} for the argument.
-	Template engine.Path `param:"template,required"`
+	Template engine.Path `param:"template,required,text"`
 	// Attempts is the most calls for one argument.
 	Attempts int `param:"attempts" min:"1"`
 	// MaxTokens caps a reply, where the role sets no cap; 0 is the model's own.

@@ -15,7 +15,7 @@ import (
 type CivilCode struct {
 	// File is COLIEE's civil.xml, its English text file, or a law in e-Gov's XML.
 	// The content tells which.
-	File engine.Path `param:"file,required"`
+	File engine.Path `param:"file,required,text"`
 	// Last drops the articles after this one. COLIEE's pool ends at 724-2, where
 	// e-Gov's file goes on to family and succession.
 	Last string `param:"last"`

@@ -19,7 +19,7 @@ type Docs struct {
 	Dir engine.Path `param:"dir"`
 	// File holds one text a line: "id<TAB>text", or JSON Lines with "id" and
 	// "text". A header row or JSON keys may add title, year and group.
-	File engine.Path `param:"file"`
+	File engine.Path `param:"file,text"`
 	// LatestYear is the largest number that is taken for a year. Set it to the
 	// year in which the collection ends.
 	LatestYear int `param:"latest_year" min:"1800" max:"9999"`

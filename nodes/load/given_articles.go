@@ -17,7 +17,7 @@ type GivenArticles struct {
 	Code *ir.Docs `in:"code,optional"`
 
 	// File is a file or a folder, as for load.questions.
-	File engine.NamedPath `param:"file,required"`
+	File engine.NamedPath `param:"file,required,text"`
 	Riteval
 }
 

@@ -11,7 +11,7 @@ import (
 type GoldAnswers struct {
 	// File is a file or a folder whose pairs have a label, as for load.questions,
 	// or an answer key with a question's id and Y or N on each line.
-	File engine.NamedPath `param:"file,required,labels"`
+	File engine.NamedPath `param:"file,required,labels,text"`
 	Riteval
 }
 

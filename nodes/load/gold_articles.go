@@ -16,7 +16,7 @@ type GoldArticles struct {
 	Code *ir.Docs `in:"code,optional"`
 
 	// File is a file or a folder, as for load.questions.
-	File engine.NamedPath `param:"file,required,labels"`
+	File engine.NamedPath `param:"file,required,labels,text"`
 	Riteval
 	// Unknown says what to do about an article that the code lacks, as happens
 	// when an old question needs one that has since been deleted: stop with an

@@ -21,7 +21,7 @@ type Labels struct {
 	Docs *ir.Docs `in:"docs,optional"`
 
 	// File is the JSON file.
-	File engine.Path `param:"file,required,labels"`
+	File engine.Path `param:"file,required,labels,text"`
 }
 
 // A Mention is an id, with the line of the file that names it.

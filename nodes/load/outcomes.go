@@ -11,7 +11,7 @@ import (
 // Outcomes reads the Pilot's gold labels: each court_decision and is_accepted.
 type Outcomes struct {
 	// File is in the official JSON Lines, with no label left null.
-	File engine.Path `param:"file,required,labels"`
+	File engine.Path `param:"file,required,labels,text"`
 }
 
 // Run implements engine.Node.

@@ -21,9 +21,9 @@ type Pairs struct {
 	// File has three columns, separated by tabs: two arguments, and then 1 if
 	// they conflict or 0 if not. Under a first row that names them t1, t2 and
 	// type, they may stand in any order and among others.
-	File engine.Path `param:"file"`
+	File engine.Path `param:"file,text"`
 	// Usual is read when File is not set. Unlike File, it need not exist.
-	Usual engine.Path `param:"usual,maybe"`
+	Usual engine.Path `param:"usual,maybe,text"`
 }
 
 // Check implements engine.Checker.

@@ -16,7 +16,7 @@ type ParagraphLabels struct {
 	Docs ir.Docs `in:"docs"`
 
 	// File is the JSON file.
-	File engine.Path `param:"file,required,labels"`
+	File engine.Path `param:"file,required,labels,text"`
 }
 
 // Run implements engine.Node.

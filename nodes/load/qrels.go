@@ -13,7 +13,7 @@ import (
 type Qrels struct {
 	// File has TREC lines, "query 0 document grade", or "query document grade".
 	// COLIEE's labels are read too: the JSON of Tasks 1 and 2, and the XML of Task 3.
-	File engine.Path `param:"file,required,labels"`
+	File engine.Path `param:"file,required,labels,text"`
 }
 
 // Run implements engine.Node.

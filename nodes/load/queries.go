@@ -16,7 +16,7 @@ type Queries struct {
 	Docs ir.Docs `in:"docs"`
 
 	// File is a JSON object with a key for each query, or a JSON list of ids.
-	File engine.Path `param:"file,required"`
+	File engine.Path `param:"file,required,text"`
 	// Limit keeps only this many queries, the first by id. 0 keeps all.
 	Limit int `param:"limit" min:"0"`
 }

@@ -15,7 +15,7 @@ import (
 type Questions struct {
 	// File is an XML file of <pair> elements, or a folder of
 	// riteval_YEAR_LANGUAGE.xml or simple_YEAR_LANGUAGE.xml files.
-	File engine.NamedPath `param:"file,required"`
+	File engine.NamedPath `param:"file,required,text"`
 	Riteval
 	// Related, when set to articles, also ties questions that quote the same
 	// text, as those about one contract do. It does not suit a code of law, whose

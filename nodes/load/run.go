@@ -19,7 +19,7 @@ import (
 type Run struct {
 	// File has TREC lines, "query Q0 document rank score tag", or COLIEE lines,
 	// "query document tag". The tag may be missing; comment lines are skipped.
-	File engine.Path `param:"file,required"`
+	File engine.Path `param:"file,required,text"`
 }
 
 // Run implements engine.Node.

@@ -11,7 +11,7 @@ import (
 // Torts reads the Pilot's cases: the facts and claims, and none of the labels.
 type Torts struct {
 	// File is in the official JSON Lines, with or without labels.
-	File engine.Path `param:"file,required"`
+	File engine.Path `param:"file,required,text"`
 }
 
 // Run implements engine.Node.

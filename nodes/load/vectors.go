@@ -21,7 +21,7 @@ type Vectors struct {
 	File engine.Path `param:"file,required"`
 	// IDs is a text file with one id for each row. Rows that share an id are the
 	// chunks of one text.
-	IDs engine.Path `param:"ids,required"`
+	IDs engine.Path `param:"ids,required,text"`
 	// Space names the model that made the vectors. Loaded vectors can be compared
 	// when they have the same space and dimension.
 	Space string `param:"space"`

@@ -17,7 +17,7 @@ type Pilot struct {
 	Judgments ir.Judgments `in:"judgments"`
 
 	// File holds the cases that were judged.
-	File engine.NamedPath `param:"file,required"`
+	File engine.NamedPath `param:"file,required,text"`
 	// Team is the team's name, in letters and digits.
 	Team string `param:"team,required"`
 	// Affiliation is the team's institution, in letters and digits.

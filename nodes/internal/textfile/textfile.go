@@ -25,7 +25,7 @@ import (
 // The largest files that are read.
 const (
 	// MaxSize is for a file that may hold a whole collection.
-	MaxSize = 1 << 30
+	MaxSize = engine.MaxText
 	// MaxTextSize is for one text of a collection, and for XML, whose tree takes
 	// many times the size of its file.
 	MaxTextSize = 64 << 20
