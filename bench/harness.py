@@ -1,12 +1,13 @@
 """What every workload uses: timers, the colieeflow binary and a row of the table."""
 
+import contextlib
 import functools
 import json
 import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -83,6 +84,21 @@ def wall(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+@contextlib.contextmanager
+def silenced() -> Iterator[None]:
+    """Keeps what a peer's native code prints out of the table."""
+    saved = {fd: os.dup(fd) for fd in (1, 2)}
+    with open(os.devnull, "w") as null, contextlib.redirect_stdout(null), contextlib.redirect_stderr(null):
+        try:
+            for fd in saved:
+                os.dup2(null.fileno(), fd)
+            yield
+        finally:
+            for fd, copy in saved.items():
+                os.dup2(copy, fd)
+                os.close(copy)
 
 
 def output(*argv: str | Path, cwd: Path | None = None) -> str:

@@ -1,16 +1,20 @@
-"""retrieve.bm25 against scikit-learn and bm25s: 7,700 cases, 2,000 whole cases as queries, top 200."""
+"""retrieve.bm25 against scikit-learn, bm25s and PyTerrier: 7,700 cases, 2,000 whole cases as queries, top 200."""
 
 import json
+import os
 import re
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 import bm25s
 import numpy as np
+import pyterrier as pt
 from numpy.typing import NDArray
+from pyterrier_pisa import PisaIndex
 from sklearn.feature_extraction.text import CountVectorizer
 
-from harness import Bench, Row, Skip, step_seconds
+from harness import Bench, Row, Skip, silenced, step_seconds
 
 Floats = NDArray[np.float32]
 
@@ -63,6 +67,31 @@ def by_bm25s(queries: list[str], docs: list[str]) -> float:
     return indexed - start + (time.perf_counter() - indexed) * len(queries) / len(few)
 
 
+def by_pyterrier(backend: str, folder: Path, queries: list[str], docs: list[str]) -> float:
+    """Returns the time in all, from the rate of a few queries. Starting Java is not counted."""
+    records = ({"docno": str(i), "text": text} for i, text in enumerate(docs))
+    # Terrier's query language would read punctuation as operators.
+    few, cores = pt.new.queries([" ".join(re.findall(WORD, query)) for query in queries[:8]]), os.cpu_count()
+    with silenced():
+        if backend == "Terrier":
+            pt.java.init()
+        start = time.perf_counter()
+        if backend == "Terrier":
+            index = pt.terrier.IterDictIndexer(str(folder), stemmer=None, stopwords=None, threads=cores).index(records)
+            search = pt.terrier.Retriever(index, wmodel="BM25", num_results=K, threads=cores)
+        else:
+            index = PisaIndex(str(folder), text_field="text", stemmer="none", stops="none", threads=cores).index(records)
+            # With thousands of terms in a query, this is several times as fast as the default, which prunes.
+            search = index.bm25(k1=K1, b=B, num_results=K, threads=cores, query_algorithm="ranked_or")
+        indexing = time.perf_counter() - start
+        search(few[:1])  # warms up Java, and opens the index
+        start = time.perf_counter()
+        found = search(few)
+    if len(found) != K * len(few):
+        raise AssertionError(f"{backend} returned {len(found)} results")
+    return indexing + (time.perf_counter() - start) * len(queries) / len(few)
+
+
 def run(bench: Bench) -> Iterator[Row]:
     if bench.only not in "BM25 from raw text, and the queries alone":
         return
@@ -87,7 +116,9 @@ def run(bench: Bench) -> Iterator[Row]:
     off = float(np.abs(found / score - 1).max())
     if len(score) != K * len(queries) or off > 1e-4 or (found < floor * (1 - 1e-4)).any():
         raise AssertionError(f"the ranking is not scikit-learn's; scores are off by {off:.1e}")
-    peers = {"scikit-learn": in_all, "bm25s": bench.best(lambda: by_bm25s(queries, docs))}
+    peers = {"scikit-learn": in_all, "bm25s": by_bm25s(queries, docs)}
+    for backend in ("PISA", "Terrier"):
+        peers[f"PyTerrier with {backend}"] = by_pyterrier(backend, bench.scratch / backend, queries, docs)
     yield Row("BM25 from raw text", whole, peers, 5, f"same top {K}, scores within {off:.0e}")
     if whole <= indexing:
         raise Skip("the search alone is lost in the noise: use a quiet machine, or more repeats")
