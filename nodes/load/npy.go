@@ -1,6 +1,7 @@
 package load
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -10,8 +11,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/x448/float16"
+
+	"colieeflow/nodes/internal/mat"
+	"colieeflow/nodes/internal/par"
 )
 
 // An npyHeader describes a two-dimensional NumPy array of floats.
@@ -19,7 +24,8 @@ type npyHeader struct {
 	rows, cols int
 	width      int // bytes in a value
 	fortran    bool
-	big        bool // big-endian
+	big        bool  // big-endian
+	start      int64 // of the values in the file
 }
 
 var (
@@ -28,7 +34,7 @@ var (
 	npyFortran = regexp.MustCompile(`'fortran_order':\s*True`)
 )
 
-// readNPYHeader leaves r, a file of size bytes, at the first value.
+// readNPYHeader reads the start of a file of size bytes.
 func readNPYHeader(r io.Reader, size int64) (h npyHeader, err error) {
 	notNPY := errors.New("this is not a .npy file: write one array with numpy.save")
 	start := make([]byte, 12)
@@ -47,6 +53,7 @@ func readNPYHeader(r io.Reader, size int64) (h npyHeader, err error) {
 		return h, notNPY
 	}
 	text := string(start[from:])
+	h.start = end
 	kind, shape := npyType.FindStringSubmatch(text), npyShape.FindStringSubmatch(text)
 	if kind == nil || shape == nil {
 		return h, errors.New("the array does not hold plain numbers: save it with dtype float32")
@@ -67,6 +74,48 @@ func readNPYHeader(r io.Reader, size int64) (h npyHeader, err error) {
 	return h, nil
 }
 
+// notFinite is a row that holds NaN or an infinite value.
+type notFinite int
+
+func (notFinite) Error() string { return "a value is not finite" }
+
+// read fills each row of the array in the file, on all cores.
+func (h npyHeader) read(ctx context.Context, file io.ReaderAt, row func(int) []float32) error {
+	// The file holds rows one after another or, in Fortran order, columns.
+	runs, length := h.rows, h.cols
+	if h.fortran {
+		runs, length = h.cols, h.rows
+	}
+	size := length * h.width
+	together := max(1, 256<<10/size)
+	return par.With(ctx, (runs+together-1)/together, func() []byte { return make([]byte, together*size) }, func(raw []byte, block int) error {
+		first := block * together
+		raw = raw[:min(together, runs-first)*size]
+		if _, err := file.ReadAt(raw, h.start+int64(first)*int64(size)); err != nil {
+			return err
+		}
+		var column []float32
+		if h.fortran {
+			column = make([]float32, h.rows)
+		}
+		for i := first; len(raw) > 0; i, raw = i+1, raw[size:] {
+			if !h.fortran {
+				if h.decode(row(i), raw[:size]) >= 0 {
+					return notFinite(i)
+				}
+				continue
+			}
+			if bad := h.decode(column, raw[:size]); bad >= 0 {
+				return notFinite(bad)
+			}
+			for r, x := range column {
+				row(r)[i] = x
+			}
+		}
+		return nil
+	})
+}
+
 // decode fills values from raw, and returns the first that is not finite, or -1.
 func (h npyHeader) decode(values []float32, raw []byte) int {
 	if h.big {
@@ -74,18 +123,20 @@ func (h npyHeader) decode(values []float32, raw []byte) int {
 			slices.Reverse(value)
 		}
 	}
-	for i := range values {
-		switch h.width {
-		case 4:
-			values[i] = math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i:]))
-		case 2:
+	switch h.width {
+	case 4: // every processor that this is built for is little-endian
+		copy(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), len(raw)), raw)
+	case 2:
+		for i := range values {
 			values[i] = float16.Frombits(binary.LittleEndian.Uint16(raw[2*i:])).Float32()
-		default:
+		}
+	default:
+		for i := range values {
 			values[i] = float32(math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i:])))
 		}
-		if x := values[i]; !(x >= -math.MaxFloat32 && x <= math.MaxFloat32) {
-			return i
-		}
 	}
-	return -1
+	if mat.Dot(values, values) <= math.MaxFloat32 {
+		return -1
+	}
+	return slices.IndexFunc(values, func(x float32) bool { return !(x >= -math.MaxFloat32 && x <= math.MaxFloat32) })
 }

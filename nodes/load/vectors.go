@@ -1,9 +1,8 @@
 package load
 
 import (
-	"bufio"
 	"context"
-	"io"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -50,8 +49,7 @@ func (n Vectors) Run(ctx context.Context) (ir.Vectors, error) {
 	if err != nil {
 		return ir.Vectors{}, engine.BadInput(path, 0, "%w", err)
 	}
-	r := bufio.NewReaderSize(f, 1<<20)
-	h, err := readNPYHeader(r, info.Size())
+	h, err := readNPYHeader(f, info.Size())
 	if err != nil {
 		return ir.Vectors{}, engine.BadInput(path, 0, "%w", err)
 	}
@@ -61,30 +59,13 @@ func (n Vectors) Run(ctx context.Context) (ir.Vectors, error) {
 
 	v := ir.Vectors{Space: strings.TrimSpace("loaded " + n.Space), Dim: h.cols, Data: make([]float32, h.rows*h.cols)}
 	places := arrange(&v, ids)
-	// The file holds rows one after another or, in Fortran order, columns.
-	runs, values := h.rows, make([]float32, h.cols)
-	if h.fortran {
-		runs, values = h.cols, make([]float32, h.rows)
+	err = h.read(ctx, f, func(row int) []float32 { return v.Data[places[row]*v.Dim:][:v.Dim] })
+	if row, ok := errors.AsType[notFinite](err); ok {
+		return ir.Vectors{}, engine.BadInput(path, 0, "row %d, counting from 0, of %s holds NaN or an infinite value", int(row), ids[row])
+	} else if err != nil && ctx.Err() == nil {
+		return ir.Vectors{}, engine.BadInput(path, 0, "%w", err)
 	}
-	raw := make([]byte, len(values)*h.width)
-	for i := 0; i < runs && ctx.Err() == nil; i++ {
-		if _, err := io.ReadFull(r, raw); err != nil {
-			return ir.Vectors{}, engine.BadInput(path, 0, "%w", err)
-		}
-		if !h.fortran {
-			values = v.Data[places[i]*v.Dim:][:v.Dim]
-		}
-		if row := h.decode(values, raw); row >= 0 {
-			if !h.fortran {
-				row = i
-			}
-			return ir.Vectors{}, engine.BadInput(path, 0, "row %d, counting from 0, of %s holds NaN or an infinite value", row, ids[row])
-		}
-		for row := 0; h.fortran && row < h.rows; row++ {
-			v.Data[places[row]*v.Dim+i] = values[row]
-		}
-	}
-	return v, ctx.Err()
+	return v, err
 }
 
 // arrange gives v its ids, sorted, and returns where each row of the file belongs.

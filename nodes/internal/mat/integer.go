@@ -2,7 +2,6 @@ package mat
 
 import (
 	"encoding/binary"
-	"math"
 	"unsafe"
 )
 
@@ -47,43 +46,6 @@ func Padded(dim int) int { return (dim + segment - 1) / segment * segment }
 
 // Size returns the number of bytes in a quantised vector of dim dimensions.
 func (p Precision) Size(dim int) int { return int(p) * Padded(dim) }
-
-// Quantize sets q to signed, little-endian integers so that scale·q is near x, and
-// leaves x − scale·q in x. x is finite and has a Padded length.
-func (p Precision) Quantize(q []byte, x []float32) (scale float32) {
-	// Adding the rounder rounds to a whole number, which is left in the low bits.
-	const rounder, least = 3 << 22, 1e-18
-	if p == Words {
-		scale = max(float32(math.Sqrt(float64(dotGo(x, x))))/wordNorm, least)
-	} else {
-		scale = max(byteScale(x), least)
-	}
-	inverse := 1 / scale
-	for i, v := range x {
-		shifted := v*inverse + rounder
-		if x[i] = v - (shifted-rounder)*scale; p == Words {
-			binary.LittleEndian.PutUint16(q[2*i:], uint16(math.Float32bits(shifted)))
-		} else {
-			q[i] = byte(math.Float32bits(shifted))
-		}
-	}
-	return scale
-}
-
-func byteScale(x []float32) float32 {
-	var top uint32 // without their signs, floats' bits are in the order of their sizes
-	var norm float32
-	for i := 0; i < len(x); i += segment {
-		var low, high float32
-		for j := i; j < i+segment; j += 4 {
-			v := (*[4]float32)(x[j:])
-			low, high = low+(v[0]*v[0]+v[1]*v[1]), high+(v[2]*v[2]+v[3]*v[3])
-			top = max(top, max(math.Float32bits(v[0])<<1, math.Float32bits(v[1])<<1), max(math.Float32bits(v[2])<<1, math.Float32bits(v[3])<<1))
-		}
-		norm = max(norm, low, high)
-	}
-	return max(math.Float32frombits(top>>1)/limit, float32(math.Sqrt(float64(norm)))/halfNorm)
-}
 
 // IntRows holds quantised vectors as the rows of an IntMul.
 type IntRows struct {

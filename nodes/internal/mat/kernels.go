@@ -20,6 +20,8 @@ type kernels struct {
 	axpy           func(a float32, x, y []float32)
 	gate           func(x, by []float32)
 	adam           func(params, grads, mean, square []float32, step *adamStep)
+	extent         func(x []float32) (top, square float32)
+	toBytes        func(q []byte, x []float32, inverse, scale float32)
 	bytes, words   intFunc
 	contest        func(n int, near *uint32, products *float32, rows, contest *float32, a, b float32)
 	fastIntegers   bool
@@ -65,15 +67,18 @@ func (ks *kernels) intTrial(p Precision, random func(n int) []float32) []float32
 	q, rows, panel := make([]byte, p.Size(dim)), p.NewRows(n, dim), p.NewPanel(dim)
 	var c Contest
 	scalings := make([]Scaling, n)
+	var results []float32
 	for i := range Lanes {
-		c.Scales[i], c.A[i], c.B[i], c.C[i] = p.Quantize(q, random(dim)), float32(i), float32(Lanes-i), float32(i%3)
+		x := random(dim)
+		x[4*i] *= float32(i % 4) // sometimes one value sets the scale
+		c.Scales[i], c.A[i], c.B[i], c.C[i] = ks.quantize(p, q, x), float32(i), float32(Lanes-i), float32(i%3)
+		results = append(results, x...)
 		panel.Set(i, q)
 		rows.Set(i%n, q)
 		scalings[i%n] = Scaling{c.Scales[i], c.A[i] / 64}
 	}
 	products, near := make([]Products, n+Spare), make([]uint32, n)
 	ks.intMul(products, rows, 0, n, panel)
-	var results []float32
 	for _, row := range products[:n] {
 		results = append(results, row[:]...)
 	}

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 )
 
@@ -109,4 +110,23 @@ func BenchmarkMul(b *testing.B) {
 		Mul(c, x, y.T())
 	}
 	b.ReportMetric(2*960*384*512*float64(b.N)/b.Elapsed().Seconds()/1e9, "GFLOP/s")
+}
+
+func BenchmarkIntMul(b *testing.B) {
+	for _, dim := range []int{384, 1024, 4096} {
+		b.Run(strconv.Itoa(dim), func(b *testing.B) {
+			const n = 48
+			rows, panel, out := Bytes.NewRows(n, dim), Bytes.NewPanel(dim), make([]Products, n+Spare)
+			rng, q := rand.New(rand.NewPCG(3, 3)), make([]byte, Bytes.Size(dim))
+			for i := range n {
+				Bytes.Quantize(q, random(rng, 1, dim).Data)
+				rows.Set(i, q)
+				panel.Set(i%Lanes, q)
+			}
+			for b.Loop() {
+				IntMul(out, rows, 0, n, panel)
+			}
+			b.ReportMetric(2*n*Lanes*float64(dim*b.N)/b.Elapsed().Seconds()/1e9, "GOP/s")
+		})
+	}
 }

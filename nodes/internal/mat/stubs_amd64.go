@@ -21,6 +21,12 @@ func gateAVX2(x []float32, by []float32)
 func adamAVX2(params []float32, grads []float32, mean []float32, square []float32, step *[6]float32)
 
 //go:noescape
+func extentAVX2(x []float32) (top float32, square float32)
+
+//go:noescape
+func toBytesAVX2(q []byte, x []float32, inverse float32, scale float32)
+
+//go:noescape
 func halfBytesAVX2(tiles int, segments int, rows *uint8, stride int, panel *uint8, out *float32)
 
 //go:noescape

@@ -10,17 +10,17 @@ import (
 // pack quantises the members' vectors into panels.
 func (b *batch) pack(x *index) {
 	dim, rows := b.queries.Dim, len(x.scalings)
-	e, lane := newEncoder(x.precision, x.queryCentre), 0
-	b.panels, b.plans = b.panels[:0], b.plans[:0]
+	e, width := newEncoder(x.precision, x.queryCentre), float32(1+x.margin)
+	b.panels, b.plans, b.lanes = b.panels[:0], b.plans[:0], b.lanes[:0]
 	for m, q := range b.members {
-		sums := plan{lane: lane}
+		sums := plan{first: len(b.lanes)}
 		for vector := range slices.Chunk(b.queries.Rows(q), dim) {
-			l := lane % mat.Lanes
+			l := len(b.lanes) % mat.Lanes
 			if l == 0 {
 				b.panels = append(b.panels, panel{values: x.precision.NewPanel(dim)})
 			}
 			p := &b.panels[len(b.panels)-1]
-			if l == 0 || lane == sums.lane {
+			if l == 0 || len(b.lanes) == sums.first {
 				p.shares = append(p.shares, share{member: m, from: l})
 			}
 			p.shares[len(p.shares)-1].to = l + 1
@@ -28,18 +28,20 @@ func (b *batch) pack(x *index) {
 			e.centred(vector)
 			c := e.encode()
 			p.values.Set(l, e.bytes)
-			// Two products can be off in opposite ways, so a row is near within twice the bound.
 			slack := x.slack * c.size
-			p.contest.Scales[l], p.contest.A[l], p.contest.B[l], p.contest.C[l] = c.scale, 2*c.loss, 2*(c.norm+c.loss), 2*slack
-			sums.offset += float64(mat.Dot(vector, x.docCentre)) + float64(slack)
-			sums.loss, sums.norm = sums.loss+float64(c.loss), sums.norm+float64(c.norm+c.loss)
-			lane++
+			p.contest.Scales[l], p.contest.A[l], p.contest.B[l], p.contest.C[l] = c.scale, width*c.loss, width*(c.norm+c.loss), 3*slack
+			own := lane{float64(mat.Dot(vector, x.docCentre)), float64(slack), float64(c.loss), float64(c.norm + c.loss)}
+			sums.lane = lane{sums.base + own.base, sums.slack + own.slack, sums.loss + own.loss, sums.norm + own.norm}
+			b.lanes = append(b.lanes, own)
 		}
 		b.plans = append(b.plans, sums)
 	}
-	b.near = slices.Grow(b.near[:0], len(b.panels)*rows)
+	docs := len(x.order)
+	if len(b.near) < len(b.panels)*rows {
+		b.near, b.bests = make([]uint32, len(b.panels)*rows), make([]mat.Products, len(b.panels)*docs)
+	}
 	for i := range b.panels {
-		b.panels[i].near = b.near[i*rows : (i+1)*rows]
+		b.panels[i].near, b.panels[i].bests = b.near[i*rows:(i+1)*rows], b.bests[i*docs:(i+1)*docs]
 	}
 }
 
@@ -74,6 +76,7 @@ func (b *batch) meet(x *index, p *panel, from, to int) {
 	for i := from; i < to; i++ {
 		start, end := x.starts[i], x.starts[i+1]
 		p.contest.Run(p.near[start:], b.products[start-first:end-first], x.scalings[start:end], x.norms[i], x.losses[i])
+		p.bests[i] = p.contest.Best
 		for _, s := range p.shares {
 			var sum float64
 			for _, best := range p.contest.Best[s.from:s.to] {

@@ -30,6 +30,12 @@ import (
 //	(dim/2 + 1024) u (|q′| + |cq|) (|d′| + |cd|)
 //
 // which is the slack that the bound also allows.
+//
+// A document's vector is near when its estimate is within (1 + margin) bounds of the
+// best one's. The others' products are then more than margin bounds under that best
+// estimate. So a near vector whose true product is no lower is the best match. It
+// nearly always is no lower, because real errors are about 1/√(2·dim) of the bound;
+// where not, all the products are computed.
 
 // A code describes one quantised vector.
 type code struct {
@@ -92,6 +98,7 @@ type index struct {
 	// |eq|·norms[i] + (|q′| + |eq|)·losses[i], plus slack times the query's size.
 	norms, losses []float32
 	slack         float32
+	margin        float64
 }
 
 // tame reports whether a vector is finite and too short to overflow anything.
@@ -101,6 +108,7 @@ func tame(x []float32) bool { return mat.Dot(x, x) < 1e24 }
 func newIndex(ctx context.Context, s *search, p mat.Precision) (*index, error) {
 	dim := s.docs.Dim
 	x := &index{precision: p, queryCentre: centre(s.queries), docCentre: centre(s.docs), order: inOrder(s.byDoc), starts: []int{0}}
+	x.margin = min(1, 3/math.Sqrt(float64(2*dim)))
 	if !tame(s.queries.Data) || !tame(x.docCentre) {
 		return nil, nil
 	}

@@ -25,13 +25,18 @@ import (
 // Score returns the MaxSim of two texts, each given as vectors one after another.
 func Score(query, doc []float32, dim int) (sum float64) {
 	for q := range slices.Chunk(query, dim) {
-		best := float32(math.Inf(-1))
-		for d := range slices.Chunk(doc, dim) {
-			best = max(best, mat.Dot(q, d))
-		}
-		sum += float64(best)
+		sum += float64(bestMatch(q, doc))
 	}
 	return sum
+}
+
+// bestMatch returns the highest product of q with a vector of doc.
+func bestMatch(q, doc []float32) float32 {
+	best := float32(math.Inf(-1))
+	for d := range slices.Chunk(doc, len(q)) {
+		best = max(best, mat.Dot(q, d))
+	}
+	return best
 }
 
 // Search returns each query's k best documents among its candidates, or among
@@ -74,11 +79,11 @@ func newSearch(ctx context.Context, queries, docs ir.Vectors, pool ir.Candidates
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		pairs, rows := 0, 0
+		pairs, rows, starts := 0, 0, docs.Starts
 		for d, ok := range allowed {
 			if ok {
 				s.byDoc[d]++
-				pairs, rows = pairs+1, rows+chunks(docs, d)
+				pairs, rows = pairs+1, rows+starts[d+1]-starts[d]
 			}
 		}
 		s.byQuery[q], s.dots = pairs, s.dots+float64(rows*chunks(queries, q))
@@ -89,8 +94,9 @@ func newSearch(ctx context.Context, queries, docs ir.Vectors, pool ir.Candidates
 // mask marks a query's candidates, and reports whether the pool knows the query.
 func (s *search) mask(q int, allowed []bool) bool {
 	known := s.pool == nil || s.pool.Mask(s.queries.IDs[q], s.docs.IDs, allowed)
+	all, asks, starts := s.pool == nil, chunks(s.queries, q) > 0, s.docs.Starts
 	for d := range allowed {
-		allowed[d] = (s.pool == nil || allowed[d]) && chunks(s.docs, d) > 0 && chunks(s.queries, q) > 0
+		allowed[d] = (all || allowed[d]) && asks && starts[d+1] > starts[d]
 	}
 	return known
 }
@@ -127,9 +133,9 @@ func inOrder(pairs []int) (order []int) {
 // documents. The heaviest come first, so that the cores finish together.
 func (s *search) batches() (all [][]int) {
 	// A batch's vectors should stay in the last cache, and its results within a budget.
-	const cache, budget = 4 << 20, 32 << 20
+	const cache, budget = 4 << 20, 64 << 20
 	left, rows := len(s.queries.Data)/s.queries.Dim, len(s.docs.Data)/s.docs.Dim
-	mostLanes, mostQueries := min(cache/4/s.queries.Dim, budget*8/rows, 512), budget/9/len(s.docs.IDs)
+	mostLanes, mostQueries := min(cache/4/s.queries.Dim, budget/(rows/8+4*len(s.docs.IDs)), 512), budget/18/len(s.docs.IDs)
 	room := 0
 	for _, q := range slices.Backward(inOrder(s.byQuery)) {
 		n := chunks(s.queries, q)

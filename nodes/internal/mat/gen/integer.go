@@ -32,13 +32,13 @@ func (t *intTile) each(visit func(sum VecVirtual, panel Register, out Mem)) {
 	}
 }
 
-// intParts is what differs between the instruction sets. A start is called with
-// the panel pointers at its corrections. A segment ends with 32-bit totals in sums.
+// intParts is what differs between the instruction sets. The panel pointers
+// are at the corrections of the tile or the segment. A segment ends with 32-bit totals in sums.
 type intParts struct {
-	secondVector             func() Op // its distance from the first
-	startTile                func(t *intTile)
-	startSegment, endSegment func(t *intTile)
-	multiply                 func(sum, row, lanes VecVirtual)
+	secondVector          func() Op // its distance from the first
+	startTile, endSegment func(t *intTile)
+	// multiply adds a row's products to its sums at a step of a segment. It may overwrite row.
+	multiply func(t *intTile, step int, sums [2]VecVirtual, row VecVirtual, lanes [2]VecVirtual)
 }
 
 func intKernel(name string, w width, parts intParts) {
@@ -57,32 +57,23 @@ func intKernel(name string, w width, parts intParts) {
 		parts.startTile(t)
 		advance(stepBytes, t.panel[:]...)
 		repeat(arg("segments"), 1, func() {
-			parts.startSegment(t)
-			advance(stepBytes, t.panel[:]...)
-			count := GP64()
-			MOVQ(U32(steps), count)
-			const unroll = 4
-			repeat(count, unroll, func() {
-				for step := range unroll {
-					lanes := [2]VecVirtual{w.reg(), w.reg()}
-					for j, v := range lanes {
-						VMOVUPS(Mem{Base: t.panel[j], Disp: step * stepBytes}, v)
-					}
-					for i := range tileRows {
-						row := Mem{Base: []Register{upper, lower}[i/3], Disp: 4 * step}
-						if i%3 > 0 {
-							row = row.Idx(stride, uint8(i%3))
-						}
-						x := w.reg()
-						VPBROADCASTD(row, x)
-						for j, v := range lanes {
-							parts.multiply(t.sums[i][j], x, v)
-						}
-					}
+			for step := range steps {
+				lanes := [2]VecVirtual{w.reg(), w.reg()}
+				for j, v := range lanes {
+					VMOVUPS(Mem{Base: t.panel[j], Disp: (1 + step) * stepBytes}, v)
 				}
-				advance(4*unroll, upper, lower)
-				advance(unroll*stepBytes, t.panel[:]...)
-			})
+				for i, sums := range t.sums {
+					row := Mem{Base: []Register{upper, lower}[i/3], Disp: 4 * step}
+					if i%3 > 0 {
+						row = row.Idx(stride, uint8(i%3))
+					}
+					x := w.reg()
+					VPBROADCASTD(row, x)
+					parts.multiply(t, step, sums, x, lanes)
+				}
+			}
+			advance(4*steps, upper, lower)
+			advance(segmentBytes, t.panel[:]...)
 			parts.endSegment(t)
 		})
 		t.each(func(sum VecVirtual, _ Register, out Mem) {
@@ -99,6 +90,15 @@ func loadCorrections(t *intTile) {
 	t.each(func(sum VecVirtual, panel Register, _ Mem) { VMOVUPS(Mem{Base: panel}, sum) })
 }
 
+// products issues both multiplications before either is added, which keeps more of
+// the CPU's pipes busy. The last takes the row's register, since none is left.
+func products(multiply func(...Op), row VecVirtual, lanes [2]VecVirtual) [2]VecVirtual {
+	first := YMM()
+	multiply(lanes[0], row, first)
+	multiply(lanes[1], row, row)
+	return [2]VecVirtual{first, row}
+}
+
 // halfBytesAVX2 sums a segment in 16 bits. The sums wrap around on the way, but
 // end in range.
 func halfBytesAVX2() {
@@ -109,11 +109,14 @@ func halfBytesAVX2() {
 			VXORPS(zeros, zeros, zeros)
 			t.each(func(_ VecVirtual, _ Register, out Mem) { VMOVUPS(zeros, out) })
 		},
-		startSegment: loadCorrections,
-		multiply: func(sum, row, lanes VecVirtual) {
-			v := YMM()
-			VPMADDUBSW(lanes, row, v)
-			VPADDW(v, sum, sum)
+		multiply: func(t *intTile, step int, sums [2]VecVirtual, row VecVirtual, lanes [2]VecVirtual) {
+			for j, v := range products(VPMADDUBSW, row, lanes) {
+				if step == 0 {
+					VPADDW(Mem{Base: t.panel[j]}, v, sums[j])
+				} else {
+					VPADDW(v, sums[j], sums[j])
+				}
+			}
 		},
 		endSegment: func(t *intTile) {
 			ones := YMM()
@@ -132,11 +135,10 @@ func halfWordsAVX2() {
 	intKernel("halfWordsAVX2", avx2, intParts{
 		secondVector: func() Op { return U32(32) },
 		startTile:    loadCorrections,
-		startSegment: func(*intTile) {},
-		multiply: func(sum, row, lanes VecVirtual) {
-			v := YMM()
-			VPMADDWD(lanes, row, v)
-			VPADDD(v, sum, sum)
+		multiply: func(_ *intTile, _ int, sums [2]VecVirtual, row VecVirtual, lanes [2]VecVirtual) {
+			for j, v := range products(VPMADDWD, row, lanes) {
+				VPADDD(v, sums[j], sums[j])
+			}
 		},
 		endSegment: func(*intTile) {},
 	})
@@ -150,10 +152,13 @@ func vnni(name string, multiplyAdd func(...Op)) {
 			advance(stepBytes, half)
 			return half
 		},
-		startTile:    loadCorrections,
-		startSegment: func(*intTile) {},
-		multiply:     func(sum, row, lanes VecVirtual) { multiplyAdd(lanes, row, sum) },
-		endSegment:   func(*intTile) {},
+		startTile: loadCorrections,
+		multiply: func(_ *intTile, _ int, sums [2]VecVirtual, row VecVirtual, lanes [2]VecVirtual) {
+			for j, v := range lanes {
+				multiplyAdd(v, row, sums[j])
+			}
+		},
+		endSegment: func(*intTile) {},
 	})
 }
 
@@ -193,11 +198,7 @@ func contest() {
 		VSUBPS(v, floor, floor)
 		VSUBPS(field(constants, j), floor, floor)
 	}
-	// Packing works on each half of a register alone, and this puts the lanes back in order.
-	order, indices := YMM(), GP64()
-	MOVQ(U64(0x0703060205010400), indices)
-	VMOVQ(indices, order.AsX())
-	VPMOVZXBD(order.AsX(), order)
+	order := packOrder()
 	products, near := arg("products"), arg("near")
 	repeat(arg("n"), 1, func() {
 		v, bits := []VecVirtual{YMM(), YMM(), YMM(), YMM()}, GP32()
@@ -205,10 +206,7 @@ func contest() {
 			const atMost = 0x12
 			VCMPPS(U8(atMost), Mem{Base: products, Disp: 32 * j}, floor, v[j])
 		}
-		VPACKSSDW(v[1], v[0], v[0])
-		VPACKSSDW(v[3], v[2], v[2])
-		VPACKSSWB(v[2], v[0], v[0])
-		VPERMD(v[0], order, v[0])
+		packBytes(v, order)
 		VPMOVMSKB(v[0], bits)
 		MOVL(bits, Mem{Base: near})
 		advance(4, near)

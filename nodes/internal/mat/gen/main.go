@@ -30,6 +30,8 @@ func main() {
 	axpy()
 	gate()
 	adam()
+	extent()
+	toBytes()
 	halfBytesAVX2()
 	halfWordsAVX2()
 	vnni("bytesVNNI", VPDPBUSD)
