@@ -26,7 +26,7 @@ type Trainer struct {
 	problem loss.Problem
 	options Options
 	rng     *rand.Rand
-	units   []loss.Span // what is shuffled: groups, or single rows
+	units   []loss.Span // what is shuffled: groups, or runs of rows
 
 	net            Net
 	grads          []float32
@@ -62,8 +62,15 @@ func NewTrainer(p loss.Problem, o Options) *Trainer {
 			longest = max(longest, g.To-g.From)
 		}
 	} else {
-		for _, row := range loss.Rows(t.problem.Groups) {
-			t.units = append(t.units, loss.Span{From: int(row), To: int(row) + 1})
+		// Fetching scattered rows of a large table takes longer than learning from them.
+		// So its rows move in short runs, of which a batch still has over a hundred.
+		if p.X.Rows > 1<<16 {
+			longest = max(1, o.Batch/128)
+		}
+		for _, g := range t.problem.Groups {
+			for from := g.From; from < g.To; from += longest {
+				t.units = append(t.units, loss.Span{From: from, To: min(from+longest, g.To)})
+			}
 		}
 	}
 
