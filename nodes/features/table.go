@@ -69,3 +69,10 @@ func flag(b bool) float64 {
 	}
 	return 0
 }
+
+// raise is max without the cost of its care for NaN.
+func raise(best *float32, x float32) {
+	if x > *best {
+		*best = x
+	}
+}

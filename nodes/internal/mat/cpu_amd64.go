@@ -10,7 +10,7 @@ func supported() []kernels {
 	avx2 := kernels{
 		name: "AVX2", tile: tileAVX2, dot: dotAVX2, axpy: axpyAVX2, gate: gateAVX2, adam: adamAVX2,
 		bytes: byHalves(halfBytesAVX2), words: byHalves(halfWordsAVX2), contest: contestAVX2, fastIntegers: true,
-		extent: extentAVX2, toBytes: toBytesAVX2,
+		extent: extentAVX2, toBytes: toBytesAVX2, raiseToSum: raiseToSumAVX2,
 	}
 	if !cpu.X86.HasAVX512F {
 		return []kernels{avx2}

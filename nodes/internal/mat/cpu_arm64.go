@@ -7,7 +7,7 @@ import "golang.org/x/sys/cpu"
 func supported() []kernels {
 	neon := kernels{
 		name: "NEON", tile: tileNEON, bytes: portable.bytes, words: byHalves(halfWordsNEON), contest: contestNEON,
-		extent: extentGo, toBytes: toBytesGo,
+		extent: extentGo, toBytes: toBytesGo, raiseToSum: raiseByAxpy(axpyNEON),
 		dot: func(x, y []float32) float32 {
 			n := len(x) &^ 31
 			return dotTail(dotNEON(x[:n], y), x[n:], y[n:])

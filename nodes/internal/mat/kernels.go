@@ -16,6 +16,7 @@ type tileFunc func(rows, depth int, a *float32, down, across int, b *float32, bD
 type kernels struct {
 	name           string
 	tile, wideTile tileFunc // wideTile may be nil
+	raiseToSum     func(most, rows *float32, which []uint32, weights []float32)
 	dot            func(x, y []float32) float32
 	axpy           func(a float32, x, y []float32)
 	gate           func(x, by []float32)
@@ -59,7 +60,9 @@ func (ks *kernels) trial() []float32 {
 	ks.gate(x, y)
 	mean, square := random(len(x)), slices.Repeat([]float32{0.5}, len(x))
 	ks.adam(y, x, mean, square, &adamStep{0.1, 0.2, 0.3, 0.4, 0.5, 0.6})
-	return slices.Concat(c.Data, x, y, mean, square, ks.intTrial(Bytes, random), ks.intTrial(Words, random))
+	most := random(len(Strip{}))
+	ks.raiseToSum(&most[0], &random(3 * len(most))[0], []uint32{2, 0, 2}, x)
+	return slices.Concat(c.Data, most, x, y, mean, square, ks.intTrial(Bytes, random), ks.intTrial(Words, random))
 }
 
 func (ks *kernels) intTrial(p Precision, random func(n int) []float32) []float32 {

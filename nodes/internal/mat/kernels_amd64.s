@@ -416,6 +416,71 @@ done12:
 	VZEROUPPER
 	RET
 
+// func raiseToSumAVX2(most *float32, rows *float32, which []uint32, weights []float32)
+// Requires: AVX
+TEXT ·raiseToSumAVX2(SB), NOSPLIT, $0-64
+	MOVQ   most+0(FP), AX
+	MOVQ   rows+8(FP), CX
+	MOVQ   which_base+16(FP), DX
+	MOVQ   weights_base+40(FP), BX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   which_len+24(FP), SI
+	CMPQ   SI, $0x00000001
+	JL     done14
+
+loop13:
+	MOVL         (DX), DI
+	SHLQ         $0x08, DI
+	VBROADCASTSS (BX), Y8
+	VMULPS       (CX)(DI*1), Y8, Y9
+	VADDPS       Y9, Y0, Y0
+	VMULPS       32(CX)(DI*1), Y8, Y9
+	VADDPS       Y9, Y1, Y1
+	VMULPS       64(CX)(DI*1), Y8, Y9
+	VADDPS       Y9, Y2, Y2
+	VMULPS       96(CX)(DI*1), Y8, Y9
+	VADDPS       Y9, Y3, Y3
+	VMULPS       128(CX)(DI*1), Y8, Y9
+	VADDPS       Y9, Y4, Y4
+	VMULPS       160(CX)(DI*1), Y8, Y9
+	VADDPS       Y9, Y5, Y5
+	VMULPS       192(CX)(DI*1), Y8, Y9
+	VADDPS       Y9, Y6, Y6
+	VMULPS       224(CX)(DI*1), Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	ADDQ         $0x00000004, DX
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          loop13
+
+done14:
+	VMAXPS  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMAXPS  32(AX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	VMAXPS  64(AX), Y2, Y2
+	VMOVUPS Y2, 64(AX)
+	VMAXPS  96(AX), Y3, Y3
+	VMOVUPS Y3, 96(AX)
+	VMAXPS  128(AX), Y4, Y4
+	VMOVUPS Y4, 128(AX)
+	VMAXPS  160(AX), Y5, Y5
+	VMOVUPS Y5, 160(AX)
+	VMAXPS  192(AX), Y6, Y6
+	VMOVUPS Y6, 192(AX)
+	VMAXPS  224(AX), Y7, Y7
+	VMOVUPS Y7, 224(AX)
+	VZEROUPPER
+	RET
+
 // func gateAVX2(x []float32, by []float32)
 // Requires: AVX
 TEXT ·gateAVX2(SB), NOSPLIT, $0-48
@@ -424,9 +489,9 @@ TEXT ·gateAVX2(SB), NOSPLIT, $0-48
 	VXORPS Y0, Y0, Y0
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000008
-	JL     done14
+	JL     done16
 
-loop13:
+loop15:
 	VMOVUPS (CX), Y1
 	VCMPPS  $0x1e, Y0, Y1, Y1
 	VMOVUPS (AX), Y2
@@ -436,13 +501,13 @@ loop13:
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x00000008, DX
 	CMPQ    DX, $0x00000008
-	JGE     loop13
+	JGE     loop15
 
-done14:
+done16:
 	CMPQ DX, $0x00000001
-	JL   done16
+	JL   done18
 
-loop15:
+loop17:
 	VMOVSS (CX), X1
 	VCMPPS $0x1e, X0, X1, X1
 	VMOVSS (AX), X2
@@ -452,9 +517,9 @@ loop15:
 	ADDQ   $0x00000004, CX
 	SUBQ   $0x00000001, DX
 	CMPQ   DX, $0x00000001
-	JGE    loop15
+	JGE    loop17
 
-done16:
+done18:
 	VZEROUPPER
 	RET
 
@@ -474,9 +539,9 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-104
 	VBROADCASTSS 20(SI), Y5
 	MOVQ         params_len+8(FP), SI
 	CMPQ         SI, $0x00000008
-	JL           done18
+	JL           done20
 
-loop17:
+loop19:
 	VMOVUPS (CX), Y6
 	VADDPS  Y0, Y6, Y6
 	VMULPS  Y6, Y6, Y7
@@ -504,13 +569,13 @@ loop17:
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     loop17
+	JGE     loop19
 
-done18:
+done20:
 	CMPQ SI, $0x00000001
-	JL   done20
+	JL   done22
 
-loop19:
+loop21:
 	VMOVSS  (CX), X6
 	VADDPS  X0, X6, X6
 	VMULPS  X6, X6, X7
@@ -538,9 +603,9 @@ loop19:
 	ADDQ    $0x00000004, BX
 	SUBQ    $0x00000001, SI
 	CMPQ    SI, $0x00000001
-	JGE     loop19
+	JGE     loop21
 
-done20:
+done22:
 	VZEROUPPER
 	RET
 
@@ -559,9 +624,9 @@ TEXT ·extentAVX2(SB), NOSPLIT, $0-32
 	VPBROADCASTD X2, Y2
 	MOVQ         x_len+8(FP), CX
 	CMPQ         CX, $0x00000040
-	JL           done22
+	JL           done24
 
-loop21:
+loop23:
 	VXORPS     Y3, Y3, Y3
 	VANDPS     (AX), Y0, Y4
 	VPMAXSD    Y4, Y1, Y1
@@ -602,9 +667,9 @@ loop21:
 	ADDQ       $0x00000100, AX
 	SUBQ       $0x00000040, CX
 	CMPQ       CX, $0x00000040
-	JGE        loop21
+	JGE        loop23
 
-done22:
+done24:
 	VEXTRACTF128 $0x01, Y1, X0
 	VMAXPS       X0, X1, X1
 	VMOVHLPS     X1, X1, X0
@@ -634,9 +699,9 @@ TEXT ·toBytesAVX2(SB), NOSPLIT, $0-56
 	VPMOVZXBD    X2, Y2
 	MOVQ         x_len+32(FP), DX
 	CMPQ         DX, $0x00000020
-	JL           done24
+	JL           done26
 
-loop23:
+loop25:
 	VMOVUPS   (CX), Y4
 	VMULPS    Y0, Y4, Y3
 	VCVTPS2DQ Y3, Y3
@@ -674,9 +739,9 @@ loop23:
 	ADDQ      $0x00000080, CX
 	SUBQ      $0x00000020, DX
 	CMPQ      DX, $0x00000020
-	JGE       loop23
+	JGE       loop25
 
-done24:
+done26:
 	VZEROUPPER
 	RET
 
@@ -689,9 +754,9 @@ TEXT ·halfBytesAVX2(SB), NOSPLIT, $0-48
 	LEAQ (DX)(DX*2), BX
 	MOVQ tiles+0(FP), SI
 	CMPQ SI, $0x00000001
-	JL   done26
+	JL   done28
 
-loop25:
+loop27:
 	MOVQ    CX, DI
 	MOVQ    CX, R8
 	ADDQ    BX, R8
@@ -715,9 +780,9 @@ loop25:
 	ADDQ    $0x00000040, R10
 	MOVQ    segments+8(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      done28
+	JL      done30
 
-loop27:
+loop29:
 	VMOVUPS      64(R9), Y10
 	VMOVUPS      64(R10), Y12
 	VPBROADCASTD (DI), Y1
@@ -1274,9 +1339,9 @@ loop27:
 	VMOVUPS      Y11, 672(AX)
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          loop27
+	JGE          loop29
 
-done28:
+done30:
 	VCVTDQ2PS Y0, Y0
 	VMOVUPS   Y0, (AX)
 	VCVTDQ2PS Y1, Y1
@@ -1305,9 +1370,9 @@ done28:
 	ADDQ      $0x00000300, AX
 	SUBQ      $0x00000001, SI
 	CMPQ      SI, $0x00000001
-	JGE       loop25
+	JGE       loop27
 
-done26:
+done28:
 	VZEROUPPER
 	RET
 
@@ -1320,9 +1385,9 @@ TEXT ·halfWordsAVX2(SB), NOSPLIT, $0-48
 	LEAQ (DX)(DX*2), BX
 	MOVQ tiles+0(FP), SI
 	CMPQ SI, $0x00000001
-	JL   done30
+	JL   done32
 
-loop29:
+loop31:
 	MOVQ    CX, DI
 	MOVQ    CX, R8
 	ADDQ    BX, R8
@@ -1345,9 +1410,9 @@ loop29:
 	ADDQ    $0x00000040, R10
 	MOVQ    segments+8(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      done32
+	JL      done34
 
-loop31:
+loop33:
 	VMOVUPS      64(R9), Y12
 	VMOVUPS      64(R10), Y13
 	VPBROADCASTD (DI), Y14
@@ -1866,9 +1931,9 @@ loop31:
 	ADDQ         $0x00000440, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          loop31
+	JGE          loop33
 
-done32:
+done34:
 	VCVTDQ2PS Y0, Y0
 	VMOVUPS   Y0, (AX)
 	VCVTDQ2PS Y1, Y1
@@ -1897,9 +1962,9 @@ done32:
 	ADDQ      $0x00000300, AX
 	SUBQ      $0x00000001, SI
 	CMPQ      SI, $0x00000001
-	JGE       loop29
+	JGE       loop31
 
-done30:
+done32:
 	VZEROUPPER
 	RET
 
@@ -1912,9 +1977,9 @@ TEXT ·bytesVNNI(SB), NOSPLIT, $0-48
 	LEAQ (DX)(DX*2), BX
 	MOVQ tiles+0(FP), SI
 	CMPQ SI, $0x00000001
-	JL   done34
+	JL   done36
 
-loop33:
+loop35:
 	MOVQ    CX, DI
 	MOVQ    CX, R8
 	ADDQ    BX, R8
@@ -1940,9 +2005,9 @@ loop33:
 	ADDQ    $0x00000040, R10
 	MOVQ    segments+8(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      done36
+	JL      done38
 
-loop35:
+loop37:
 	VMOVUPS      64(R9), Z12
 	VMOVUPS      64(R10), Z13
 	VPBROADCASTD (DI), Z14
@@ -2269,9 +2334,9 @@ loop35:
 	ADDQ         $0x00000440, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          loop35
+	JGE          loop37
 
-done36:
+done38:
 	VCVTDQ2PS Z0, Z0
 	VMOVUPS   Z0, (AX)
 	VCVTDQ2PS Z1, Z1
@@ -2300,9 +2365,9 @@ done36:
 	ADDQ      $0x00000300, AX
 	SUBQ      $0x00000001, SI
 	CMPQ      SI, $0x00000001
-	JGE       loop33
+	JGE       loop35
 
-done34:
+done36:
 	VZEROUPPER
 	RET
 
@@ -2315,9 +2380,9 @@ TEXT ·wordsVNNI(SB), NOSPLIT, $0-48
 	LEAQ (DX)(DX*2), BX
 	MOVQ tiles+0(FP), SI
 	CMPQ SI, $0x00000001
-	JL   done38
+	JL   done40
 
-loop37:
+loop39:
 	MOVQ    CX, DI
 	MOVQ    CX, R8
 	ADDQ    BX, R8
@@ -2343,9 +2408,9 @@ loop37:
 	ADDQ    $0x00000040, R10
 	MOVQ    segments+8(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      done40
+	JL      done42
 
-loop39:
+loop41:
 	VMOVUPS      64(R9), Z12
 	VMOVUPS      64(R10), Z13
 	VPBROADCASTD (DI), Z14
@@ -2672,9 +2737,9 @@ loop39:
 	ADDQ         $0x00000440, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          loop39
+	JGE          loop41
 
-done40:
+done42:
 	VCVTDQ2PS Z0, Z0
 	VMOVUPS   Z0, (AX)
 	VCVTDQ2PS Z1, Z1
@@ -2703,9 +2768,9 @@ done40:
 	ADDQ      $0x00000300, AX
 	SUBQ      $0x00000001, SI
 	CMPQ      SI, $0x00000001
-	JGE       loop37
+	JGE       loop39
 
-done38:
+done40:
 	VZEROUPPER
 	RET
 
@@ -2725,9 +2790,9 @@ TEXT ·contestAVX2(SB), NOSPLIT, $0-48
 	MOVQ     rows+24(FP), DX
 	MOVQ     n+0(FP), BX
 	CMPQ     BX, $0x00000001
-	JL       done42
+	JL       done44
 
-loop41:
+loop43:
 	VBROADCASTSS (DX), Y4
 	VBROADCASTSS 4(DX), Y5
 	VMOVUPS      (CX), Y6
@@ -2758,9 +2823,9 @@ loop41:
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop41
+	JGE          loop43
 
-done42:
+done44:
 	VBROADCASTSS a+40(FP), Y4
 	VBROADCASTSS b+44(FP), Y5
 	VMOVUPS      Y0, 512(AX)
@@ -2794,9 +2859,9 @@ done42:
 	MOVQ         near+8(FP), CX
 	MOVQ         n+0(FP), DX
 	CMPQ         DX, $0x00000001
-	JL           done44
+	JL           done46
 
-loop43:
+loop45:
 	VCMPPS    $0x12, (AX), Y0, Y5
 	VCMPPS    $0x12, 32(AX), Y1, Y6
 	VCMPPS    $0x12, 64(AX), Y2, Y7
@@ -2811,8 +2876,8 @@ loop43:
 	ADDQ      $0x00000080, AX
 	SUBQ      $0x00000001, DX
 	CMPQ      DX, $0x00000001
-	JGE       loop43
+	JGE       loop45
 
-done44:
+done46:
 	VZEROUPPER
 	RET

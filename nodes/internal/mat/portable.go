@@ -11,7 +11,7 @@ import (
 var portable = kernels{
 	name: "portable", tile: tileGo, dot: dotGo, axpy: axpyGo, gate: gateGo, adam: adamGo,
 	bytes: byHalves(Bytes.halfGo), words: byHalves(Words.halfGo), contest: contestGo,
-	extent: extentGo, toBytes: toBytesGo,
+	extent: extentGo, toBytes: toBytesGo, raiseToSum: raiseByAxpy(axpyGo),
 }
 
 // tileGo gives each element one chain of fused multiply-adds, so the shape of

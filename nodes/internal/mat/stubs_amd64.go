@@ -15,6 +15,9 @@ func dotAVX2(x []float32, y []float32) float32
 func axpyAVX2(a float32, x []float32, y []float32)
 
 //go:noescape
+func raiseToSumAVX2(most *float32, rows *float32, which []uint32, weights []float32)
+
+//go:noescape
 func gateAVX2(x []float32, by []float32)
 
 //go:noescape

@@ -28,6 +28,7 @@ func main() {
 	tile(avx512)
 	dot()
 	axpy()
+	raiseToSum()
 	gate()
 	adam()
 	extent()

@@ -96,6 +96,32 @@ func axpy() {
 	})
 }
 
+func raiseToSum() {
+	function("raiseToSumAVX2", "func(most, rows *float32, which []uint32, weights []float32)")
+	most, rows, which, weights, sums := arg("most"), arg("rows"), base("which"), base("weights"), make([]VecVirtual, 8)
+	for i := range sums {
+		sums[i] = YMM()
+		VXORPS(sums[i], sums[i], sums[i])
+	}
+	repeat(length("which"), 1, func() {
+		row, weight := GP64(), YMM()
+		MOVL(Mem{Base: which}, row.As32())
+		SHLQ(U8(8), row)
+		VBROADCASTSS(Mem{Base: weights}, weight)
+		for i, sum := range sums {
+			v := YMM()
+			VMULPS(Mem{Base: rows, Index: row, Scale: 1, Disp: 32 * i}, weight, v)
+			VADDPS(v, sum, sum)
+		}
+		advance(4, which, weights)
+	})
+	for i, sum := range sums {
+		VMAXPS(Mem{Base: most, Disp: 32 * i}, sum, sum)
+		VMOVUPS(sum, Mem{Base: most, Disp: 32 * i})
+	}
+	finish()
+}
+
 func gate() {
 	function("gateAVX2", "func(x, by []float32)")
 	x, by, zeros := base("x"), base("by"), YMM()
