@@ -2,7 +2,6 @@ package rerank
 
 import (
 	"context"
-	"math"
 
 	"colieeflow/nodes/internal/bm25"
 	"colieeflow/nodes/ir"
@@ -24,11 +23,7 @@ func (n BM25) Run(ctx context.Context) (ir.Ranking, error) {
 	if err := n.Ranking.CoveredBy(n.Queries, n.Docs); err != nil {
 		return ir.Ranking{}, err
 	}
-	queries := n.Queries.Keep(func(id string) bool {
-		_, ok := n.Ranking.Find(id)
-		return ok
-	})
-	return n.Rank(ctx, queries, n.Docs, n.Ranking, math.MaxInt)
+	return n.Rerank(ctx, n.Queries, n.Docs, n.Ranking)
 }
 
 var bm25Defaults = BM25{Settings: bm25.Defaults()}

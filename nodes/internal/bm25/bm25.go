@@ -41,14 +41,11 @@ func Defaults() Settings {
 // when pool is nil. A document in pieces scores as its best piece.
 func (s Settings) Rank(ctx context.Context, queries, docs ir.Docs, pool ir.Candidates, k int) (ir.Ranking, error) {
 	var vocab lex.Vocab
-	terms, err := vocab.Learn(ctx, s.Options, len(queries.Items), func(i int) string { return queries.Items[i].Text })
+	terms, collection, err := s.read(ctx, &vocab, queries, docs)
 	if err != nil {
 		return ir.Ranking{}, err
 	}
-	x, err := s.index(ctx, &vocab, docs.Items)
-	if err != nil {
-		return ir.Ranking{}, err
-	}
+	x := collection.invert(&vocab)
 	queryIDs, queryStarts := queries.Texts()
 	docIDs, docStarts := docs.Texts()
 	// Pieces of queries are scored in batches: large for the matrix product, but
@@ -82,8 +79,12 @@ func (s Settings) Rank(ctx context.Context, queries, docs ir.Docs, pool ir.Candi
 	if err != nil {
 		return ir.Ranking{}, err
 	}
-	if n := unmatched.Load(); n > 0 {
-		engine.Notef(ctx, "%d of %d queries share no term with any candidate, so their order means nothing", n, len(lists))
+	return finish(ctx, lists, unmatched.Load())
+}
+
+func finish(ctx context.Context, lists []ir.List, unmatched int64) (ir.Ranking, error) {
+	if unmatched > 0 {
+		engine.Notef(ctx, "%d of %d queries share no term with any candidate, so their order means nothing", unmatched, len(lists))
 	}
 	return ir.NewRanking(lists)
 }
@@ -141,20 +142,24 @@ func (w *searcher) search(pieces int) (best []float64, matched bool) {
 			}
 			byDoc[i], total = float64(score), total+float64(score)
 		}
-		if total == 0 {
-			continue
+		if total > 0 {
+			w.keepBest(best, byDoc, pieces, !matched)
+			matched = true
 		}
-		if w.Score == "z" || w.Score == "auto" && pieces > 1 {
-			Standardise(byDoc)
-		}
-		for i, score := range byDoc {
-			if !matched || score > best[i] {
-				best[i] = score
-			}
-		}
-		matched = true
 	}
 	return best, matched
+}
+
+// keepBest adds the scores of one of a query's pieces, which it may change, to the best so far.
+func (s Settings) keepBest(best, scores []float64, pieces int, first bool) {
+	if s.Score == "z" || s.Score == "auto" && pieces > 1 {
+		Standardise(scores)
+	}
+	for i, score := range scores {
+		if first || score > best[i] {
+			best[i] = score
+		}
+	}
 }
 
 // weigh turns a query's counts into weights, in place.

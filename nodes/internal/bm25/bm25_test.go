@@ -85,6 +85,11 @@ func TestRankAgreesWithTheTextbook(t *testing.T) {
 		if err != nil || len(got.Lists) != c.queries {
 			t.Fatal(len(got.Lists), err)
 		}
+		unordered, err1 := Defaults().Rank(t.Context(), queries, docs, pool, len(docIDs))
+		reranked, err2 := s.Rerank(t.Context(), queries, docs, unordered)
+		if err1 != nil || err2 != nil {
+			t.Fatal(err1, err2)
+		}
 		reference := textbook(s, docs)
 		for q, list := range got.Lists {
 			var want []ir.Hit
@@ -107,8 +112,12 @@ func TestRankAgreesWithTheTextbook(t *testing.T) {
 				}
 			}
 			slices.SortFunc(want, ir.CompareHits)
-			if !slices.EqualFunc(list.Hits, want[:7], func(a, b ir.Hit) bool { return a.ID == b.ID && math.Abs(a.Score-b.Score) < 1e-5*(10+b.Score) }) {
+			alike := func(a, b ir.Hit) bool { return a.ID == b.ID && math.Abs(a.Score-b.Score) < 1e-5*(10+b.Score) }
+			if !slices.EqualFunc(list.Hits, want[:7], alike) {
 				t.Fatalf("%+v, %s:\n got %v\nwant %v", c, list.Query, list.Hits, want[:7])
+			}
+			if again := reranked.Lists[q].Hits; len(again) != len(want) || !slices.EqualFunc(again[:7], want[:7], alike) {
+				t.Fatalf("%+v, %s, reranked:\n got %v\nwant %v", c, list.Query, again, want)
 			}
 		}
 	}

@@ -42,32 +42,56 @@ func IDF(df, docs int) float32 {
 	return float32(math.Log1p((float64(docs-df) + 0.5) / (float64(df) + 0.5)))
 }
 
-func (s Settings) index(ctx context.Context, vocab *lex.Vocab, pieces []ir.Doc) (*index, error) {
-	bags, lengths := make([][]lex.Count, len(pieces)), make([]int, len(pieces))
-	err := vocab.Bags(ctx, s.Options, len(pieces), func(i int) string { return pieces[i].Text }, func(i int, bag []lex.Count, length int) {
-		bags[i], lengths[i] = bag, length
-	})
+// A collection is the pieces of the documents, as bags of the terms that some query has.
+type collection struct {
+	// bags holds each term's weight in place of its count, without its IDF.
+	bags [][]lex.Count
+	df   []int
+	idf  []float32
+}
+
+// read returns the terms of each piece of the queries, and the documents in those terms.
+func (s Settings) read(ctx context.Context, vocab *lex.Vocab, queries, docs ir.Docs) (terms [][]uint32, c collection, err error) {
+	terms, err = vocab.Learn(ctx, s.Options, len(queries.Items), func(i int) string { return queries.Items[i].Text })
 	if err != nil {
-		return nil, err
+		return nil, c, err
 	}
-	// next[t+1] counts the postings of t, then is where its next one goes.
-	next, total := make([]int, vocab.Len()+2), 0
-	for i, bag := range bags {
-		total += lengths[i]
-		for _, c := range bag {
-			next[c.ID+2]++
+	n := len(docs.Items)
+	c = collection{bags: make([][]lex.Count, n), df: make([]int, vocab.Len()), idf: make([]float32, vocab.Len())}
+	lengths, total := make([]int, n), 0
+	err = vocab.Bags(ctx, s.Options, n, func(i int) string { return docs.Items[i].Text }, func(i int, bag []lex.Count, length int) {
+		c.bags[i], lengths[i] = bag, length
+	})
+	for _, length := range lengths {
+		total += length
+	}
+	mean, gain := float64(max(total, 1))/float64(max(n, 1)), float32(s.K1+1)
+	for i, bag := range c.bags {
+		norm := float32(s.K1 * (1 - s.B + s.B*float64(lengths[i])/mean))
+		for j, count := range bag {
+			bag[j].N = count.N * gain / (count.N + norm)
+			c.df[count.ID]++
 		}
 	}
-	x := &index{rowOf: slices.Repeat([]int32{-1}, vocab.Len()), idf: make([]float32, vocab.Len())}
-	var rows []int
-	for t, df := range next[2:] {
+	for t, df := range c.df {
 		if df > 0 {
-			x.idf[t] = IDF(df, len(pieces))
+			c.idf[t] = IDF(df, n)
 		}
-		if df*common > len(pieces) {
-			rows, next[t+2] = append(rows, t), 0
+	}
+	return terms, c, err
+}
+
+// invert uses up the collection's bags.
+func (c collection) invert(vocab *lex.Vocab) *index {
+	// next[t+1] is where the next posting of t goes.
+	n, next := len(c.bags), make([]int, len(c.df)+2)
+	x := &index{rowOf: slices.Repeat([]int32{-1}, len(c.df)), idf: c.idf}
+	var rows []int
+	for t, df := range c.df {
+		if df*common > n {
+			rows, df = append(rows, t), 0
 		}
-		next[t+2] += next[t+1]
+		next[t+2] = next[t+1] + df
 	}
 	// In the order of their hashes, so that rounding does not depend on other queries.
 	terms := vocab.Terms()
@@ -75,22 +99,19 @@ func (s Settings) index(ctx context.Context, vocab *lex.Vocab, pieces []ir.Doc) 
 	for row, t := range rows {
 		x.rowOf[t] = int32(row)
 	}
-	x.starts, x.postings, x.dense = next[:len(next)-1], make([]posting, next[len(next)-1]), mat.New(len(rows), len(pieces))
-	mean, gain := float64(max(total, 1))/float64(max(len(pieces), 1)), float32(s.K1+1)
-	for i, bag := range bags {
-		norm := float32(s.K1 * (1 - s.B + s.B*float64(lengths[i])/mean))
-		for _, c := range bag {
-			weight := c.N * gain / (c.N + norm)
-			if row := x.rowOf[c.ID]; row >= 0 {
-				x.dense.Data[int(row)*len(pieces)+i] = weight
+	x.starts, x.postings, x.dense = next[:len(next)-1], make([]posting, next[len(next)-1]), mat.New(len(rows), n)
+	for i, bag := range c.bags {
+		for _, term := range bag {
+			if row := x.rowOf[term.ID]; row >= 0 {
+				x.dense.Data[int(row)*n+i] = term.N
 			} else {
-				x.postings[next[c.ID+1]] = posting{uint32(i), weight}
-				next[c.ID+1]++
+				x.postings[next[term.ID+1]] = posting{uint32(i), term.N}
+				next[term.ID+1]++
 			}
 		}
-		bags[i] = nil
+		c.bags[i] = nil
 	}
-	return x, ctx.Err()
+	return x
 }
 
 // score sets each row of scores to one query's score for each piece. weights is
