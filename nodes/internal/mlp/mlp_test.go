@@ -3,6 +3,7 @@ package mlp
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"colieeflow/nodes/internal/loss"
@@ -25,10 +26,11 @@ func xor(rows, cols int, seed uint64) loss.Problem {
 }
 
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
-	for _, kind := range []loss.Kind{loss.BCE, loss.Listwise, loss.Squared} {
+	for i := range 6 {
+		kind, hidden := []loss.Kind{loss.BCE, loss.Listwise, loss.Squared}[i%3], [][]int{{5, 4}, {}}[i/3]
 		p := xor(12, 3, 1)
 		p.Loss, p.Groups, p.Base = kind, []loss.Span{{From: 0, To: 5}, {From: 5, To: 12}}, xor(6, 2, 2).X.Data
-		tr := NewTrainer(p, Options{Hidden: []int{5, 4}, Batch: 12})
+		tr := NewTrainer(p, Options{Hidden: hidden, Batch: 12})
 		params := tr.net.Params
 		copy(params, xor(len(params), 2, 3).X.Data)
 		tr.gradient(p.Groups, 12)
@@ -44,7 +46,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 		for i, got := range tr.grads {
 			const step = 1e-3
 			if want := (lossAt(i, step) - lossAt(i, -step)) / (2 * step); math.Abs(float64(got)-want) > 2e-3*(1+math.Abs(want)) {
-				t.Errorf("%s: the slope of parameter %d is %v, want %v", kind, i, got, want)
+				t.Errorf("%s, %v: the slope of parameter %d is %v, want %v", kind, hidden, i, got, want)
 			}
 		}
 	}
@@ -59,6 +61,18 @@ func TestLearnsWhatNoLineCan(t *testing.T) {
 	net.Add(scores, test.X)
 	if got := loss.BCE.Sum(scores, test.Y) / 1000; got > 0.1 {
 		t.Errorf("held-out loss %.3f; chance is 0.693", got)
+	}
+}
+
+func TestALargeTableMovesInRunsThatCoverEachRowOnce(t *testing.T) {
+	p := xor(70_000, 2, 1)
+	p.Groups = []loss.Span{{From: 0, To: 21}, {From: 30, To: 70_000}}
+	tr := NewTrainer(p, Options{Batch: 1024, Rate: 0.01})
+	if len(tr.units) > 9000 || !slices.Equal(loss.Rows(tr.units), loss.Rows(p.Groups)) {
+		t.Errorf("%d runs, which start %v", len(tr.units), tr.units[:5])
+	}
+	if err := tr.Round(t.Context()); err != nil {
+		t.Fatal(err)
 	}
 }
 

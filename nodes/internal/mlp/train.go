@@ -130,26 +130,14 @@ func (t *Trainer) gradient(batch []loss.Span, rows int) {
 			}
 		}
 	}
+	if len(t.layers) == 1 {
+		t.linearGradient(batch, rows)
+		return
+	}
 	for i, row := range t.sources[:rows] {
 		copy(x.Row(i), row)
 	}
-	scores := forward(t.layers, x, t.outs)
-	mat.Axpy(1, t.base[:rows], scores)
-
-	delta := t.deltas[len(t.deltas)-1].Slice(0, rows)
-	if p.Loss != loss.Listwise {
-		batch = []loss.Span{{To: rows}}
-	}
-	at = 0
-	for _, g := range batch {
-		end := at + g.To - g.From
-		p.Loss.Derive(scores[at:end], t.y[at:end], delta.Data[at:end], t.unused[at:end])
-		at = end
-	}
-	for i := range delta.Data {
-		delta.Data[i] /= float32(rows)
-	}
-
+	delta := t.derive(batch, forward(t.layers, x, t.outs))
 	for i, slope := range slices.Backward(t.slopes) {
 		mat.Mul(mat.Of(1, delta.Cols, slope.biases), mat.Of(1, rows, t.ones), delta)
 		if i == 0 {
@@ -162,4 +150,38 @@ func (t *Trainer) gradient(batch []loss.Span, rows int) {
 		mat.Gate(below.Data, in.Data)
 		delta = below
 	}
+}
+
+// linearGradient uses the rows where they lie. With no hidden layer, a matrix product
+// would have one column, and waste most of each tile.
+func (t *Trainer) linearGradient(batch []loss.Span, rows int) {
+	scores, l, slope := t.outs[0].Data[:rows], t.layers[0], t.slopes[0]
+	for i, row := range t.sources[:rows] {
+		scores[i] = mat.Dot(row, l.weights.Data) + l.biases[0]
+	}
+	clear(t.grads)
+	for i, delta := range t.derive(batch, scores).Data {
+		mat.Axpy(delta, t.sources[i], slope.weights.Data)
+		slope.biases[0] += delta
+	}
+}
+
+// derive returns the slope of the batch's mean loss by each of the network's outputs.
+func (t *Trainer) derive(batch []loss.Span, scores []float32) mat.Matrix {
+	rows, kind := len(scores), t.problem.Loss
+	mat.Axpy(1, t.base[:rows], scores)
+	delta := t.deltas[len(t.deltas)-1].Slice(0, rows)
+	if kind != loss.Listwise {
+		batch = []loss.Span{{To: rows}}
+	}
+	at := 0
+	for _, g := range batch {
+		end := at + g.To - g.From
+		kind.Derive(scores[at:end], t.y[at:end], delta.Data[at:end], t.unused[at:end])
+		at = end
+	}
+	for i := range delta.Data {
+		delta.Data[i] /= float32(rows)
+	}
+	return delta
 }
