@@ -80,17 +80,21 @@ func (k Kind) Sum(scores, y []float32) float64 {
 	if k == Listwise {
 		norm = LogSumExp(scores)
 	}
+	product := 1.0 // of terms whose logarithms are yet to be added, since one is cheaper than many
 	for i := range scores {
 		switch s, y := float64(scores[i]), float64(y[i]); k {
 		case BCE:
-			sum += max(s, 0) + math.Log1p(math.Exp(-math.Abs(s))) - y*s
+			sum += max(s, 0) - y*s
+			if product *= 1 + math.Exp(-math.Abs(s)); product > 1e300 {
+				sum, product = sum+math.Log(product), 1
+			}
 		case Listwise:
 			sum += y * (norm - s)
 		default:
 			sum += (s - y) * (s - y) / 2
 		}
 	}
-	return sum
+	return sum + math.Log(product)
 }
 
 // Derive fills in the first and second derivatives of Sum by each score.

@@ -86,8 +86,9 @@ func (t *Trainer) derive(ctx context.Context) (total pair, err error) {
 		t.loss.Derive(t.scores[from:to], t.y[from:to], t.first[from:to], t.second[from:to])
 		rng, first, second := rand.NewPCG(seed, uint64(i)), 0.0, 0.0
 		for row := from; row < to; row++ {
-			if drop := t.options.DropRows; drop > 0 && float64(rng.Uint64()>>11) < drop*(1<<53) {
-				t.first[row], t.second[row] = 0, 0
+			if drop := t.options.DropRows; drop > 0 {
+				kept := float32(one(float64(int64(rng.Uint64()>>11)) >= drop*(1<<53)))
+				t.first[row], t.second[row] = kept*t.first[row], kept*t.second[row]
 			}
 			first, second = first+math.Abs(float64(t.first[row])), second+float64(t.second[row])
 		}
