@@ -50,8 +50,11 @@ func (c caseGrams) wholeRow() linear.Row {
 	for i, claim := range c.claims {
 		row = claim.appendAs(row, c.party(i))
 	}
-	slices.Sort(row)
-	return slices.Compact(row)
+	var set gramSet
+	for _, gram := range row {
+		set.add(gram)
+	}
+	return linear.Row(set.drain(grams(row[:0])))
 }
 
 // caseLogits holds the n-gram models' log-odds: of each claim's acceptance, and

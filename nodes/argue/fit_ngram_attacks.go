@@ -75,7 +75,9 @@ func (n FitNgramAttacks) Run(ctx context.Context) (AttackModel, error) {
 
 func pairRow(a, b grams) linear.Row {
 	row := make(linear.Row, 0, len(a)+len(b))
-	merge(a, b, func(gram uint32, shared bool) { row = append(row, as(int(indicator(shared)), gram)) })
+	for gram, shared := range merge(a, b) {
+		row = append(row, as(shared, gram))
+	}
 	return row
 }
 
