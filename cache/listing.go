@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -33,31 +34,30 @@ func (s *Store) walk(path string, above []stamp) ([]*inputFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	var nested []*inputFile
+	var folders []*inputFile
 	for _, e := range entries {
 		// These folders change when a program that lives beside them merely runs.
 		if !e.mode.IsDir() || e.name == ".git" || e.name == "__pycache__" {
 			continue
 		}
-		sub := filepath.Join(path, e.name)
-		if loop := e.inode != 0 && slices.Contains(above, e.stamp); loop || sub == s.dir {
-			continue
+		if loop := e.inode != 0 && slices.Contains(above, e.stamp); !loop && filepath.Join(path, e.name) != s.dir {
+			folders = append(folders, e)
 		}
-		files, err := s.walk(sub, append(above, e.stamp))
-		if err != nil {
-			return nil, err
-		}
-		for _, f := range files {
-			f.name = e.name + "/" + f.name
-		}
-		nested = append(nested, files...)
 	}
+	nested := make([][]*inputFile, len(folders))
+	err = inParallel(len(folders), func(i int) (err error) {
+		nested[i], err = s.walk(filepath.Join(path, folders[i].name), append(slices.Clip(above), folders[i].stamp))
+		for _, f := range nested[i] {
+			f.name = folders[i].name + "/" + f.name
+		}
+		return err
+	})
 	files := slices.DeleteFunc(entries, func(e *inputFile) bool { return !e.mode.IsRegular() })
-	if len(nested) > 0 {
-		files = append(files, nested...)
+	if len(folders) > 0 {
+		files = append(files, slices.Concat(nested...)...)
 		slices.SortFunc(files, byName)
 	}
-	return files, nil
+	return files, err
 }
 
 func byName(a, b *inputFile) int { return strings.Compare(a.name, b.name) }
@@ -70,17 +70,22 @@ func readFolder(path string) (entries []*inputFile, err error) {
 		return nil, err
 	}
 	defer dir.Close()
+	const together = 256
 	var stamping errgroup.Group
 	stamping.SetLimit(64) // each may hold a thread while it waits for a slow disk
 	for err == nil {
 		var names []string
-		names, err = dir.Readdirnames(256)
+		names, err = dir.Readdirnames(together)
 		batch := make([]inputFile, len(names))
 		for i, name := range names {
 			batch[i].name = name
 			entries = append(entries, &batch[i])
 		}
-		stamping.Go(func() error { return stampAll(dir, batch) })
+		if len(entries) < together { // a small folder is not worth a goroutine
+			err = cmp.Or(stampAll(dir, batch), err)
+		} else {
+			stamping.Go(func() error { return stampAll(dir, batch) })
+		}
 	}
 	slices.SortFunc(entries, byName)
 	if errors.Is(err, io.EOF) {

@@ -5,10 +5,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"colieeflow/engine"
 	"colieeflow/nodes/internal/linked"
+	"colieeflow/nodes/internal/par"
 	"colieeflow/nodes/internal/textfile"
 	"colieeflow/nodes/ir"
 )
@@ -42,27 +44,37 @@ func (n Fragments) Run(ctx context.Context) (ir.Docs, error) {
 	if err != nil {
 		return ir.Docs{}, err
 	}
-	items, sets := make([]ir.Doc, len(cases)), linked.Sets[string]{}
-	for i, c := range cases {
+	items, bases := make([]ir.Doc, len(cases)), make([]string, len(cases))
+	err = par.For(ctx, len(cases), func(i int) error {
+		c := cases[i]
 		items[i] = ir.Doc{ID: c.id, Text: strings.TrimSpace(texts[2*i]), Group: wordsDigest(texts[2*i])}
 		if items[i].Text == "" {
-			return ir.Docs{}, engine.BadInput(c.fragment, 0, "the file is empty")
+			return engine.BadInput(c.fragment, 0, "the file is empty")
 		}
 		if n.Group == "fragment" {
-			continue
+			return nil
 		}
 		var paragraphs []string
 		for _, p := range n.Docs.Under(c.id) {
 			paragraphs = append(paragraphs, p.Text)
 		}
 		if paragraphs == nil {
-			return ir.Docs{}, fmt.Errorf("docs has no paragraphs of case %s: load both from one folder", c.id)
+			return fmt.Errorf("docs has no paragraphs of case %s: load both from one folder", c.id)
 		}
-		own := wordsDigest(paragraphs...)
 		if base := wordsDigest(texts[2*i+1]); base != items[i].Group && base != wordsDigest() {
-			sets.Link(own, base)
+			bases[i] = base
 		}
-		items[i].Group = own
+		items[i].Group = wordsDigest(paragraphs...)
+		return nil
+	})
+	if err != nil {
+		return ir.Docs{}, err
+	}
+	sets := linked.Sets[string]{}
+	for i, base := range bases {
+		if base != "" {
+			sets.Link(items[i].Group, base)
+		}
 	}
 	for i := range items {
 		items[i].Group = sets.Least(items[i].Group)
@@ -74,6 +86,7 @@ func (n Fragments) Run(ctx context.Context) (ir.Docs, error) {
 func wordsDigest(texts ...string) string {
 	var words []byte
 	for _, text := range texts {
+		words = slices.Grow(words, len(text)+1)
 		for word := range strings.FieldsSeq(text) {
 			words = append(append(words, word...), ' ')
 		}
