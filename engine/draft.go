@@ -1,9 +1,11 @@
 package engine
 
 import (
-	"bytes"
+	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,10 +17,17 @@ import (
 func WriteFile(path string, content []byte) error {
 	var drafts drafts
 	defer drafts.discard()
-	if err := drafts.addFile(path, content); err != nil {
+	if err := drafts.addFile(path, writing(content)); err != nil {
 		return err
 	}
 	return drafts.publish()
+}
+
+func writing(content []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	}
 }
 
 // A draft is a file or a folder that waits under a hidden name beside its path.
@@ -38,17 +47,26 @@ func (ds *drafts) start(path string, folder bool) (temp string, err error) {
 	return temp, os.MkdirAll(dir, 0o777)
 }
 
-func (ds *drafts) addFile(path string, content []byte) error {
-	old, err := os.ReadFile(path)
-	if err == nil && bytes.Equal(old, content) {
-		return nil
+// addFile drafts what write writes, unless the file already holds just that.
+func (ds *drafts) addFile(path string, write func(io.Writer) error) error {
+	r := &revision{drafts: ds, path: path}
+	if old, err := os.Open(path); err == nil {
+		defer old.Close()
+		r.old = old
 	}
-	temp, err := ds.start(path, false)
+	buffered := bufio.NewWriterSize(r, 32<<10)
+	err := write(buffered)
 	if err == nil {
-		err = os.WriteFile(temp, content, 0o666)
+		err = buffered.Flush()
+	}
+	if err == nil {
+		err = r.end()
+	}
+	if r.fresh != nil {
+		err = cmp.Or(err, r.fresh.Close())
 	}
 	// The hidden name would mean nothing to the user.
-	if pe, ok := errors.AsType[*fs.PathError](err); ok && pe.Path == temp {
+	if pe, ok := errors.AsType[*fs.PathError](err); ok && pe.Path == r.temp {
 		pe.Path = path
 	}
 	return err

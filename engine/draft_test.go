@@ -2,9 +2,12 @@ package engine
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"testing/iotest"
 )
 
 func TestDraftsReplaceEverythingOrNothing(t *testing.T) {
@@ -12,7 +15,7 @@ func TestDraftsReplaceEverythingOrNothing(t *testing.T) {
 	write := func(text string, fault error) error {
 		var ds drafts
 		defer ds.discard()
-		err := errors.Join(ds.addFile(filepath.Join(dir, "file"), []byte(text)), ds.addFolder(filepath.Join(dir, "folder"), func(temp string) error {
+		err := errors.Join(ds.addFile(filepath.Join(dir, "file"), writing([]byte(text))), ds.addFolder(filepath.Join(dir, "folder"), func(temp string) error {
 			return errors.Join(os.WriteFile(filepath.Join(temp, text), nil, 0o666), fault)
 		}))
 		if err != nil {
@@ -33,5 +36,27 @@ func TestDraftsReplaceEverythingOrNothing(t *testing.T) {
 		if string(file) != c.want || len(all) != 2 || len(inside) != 1 || inside[0].Name() != c.want {
 			t.Errorf("after the %s write: %q in %v, and %v in the folder", c.text, file, all, inside)
 		}
+	}
+}
+
+func TestAFileIsReplacedOnlyWhenItDiffers(t *testing.T) {
+	path, long := filepath.Join(t.TempDir(), "file"), strings.Repeat("0123456789", 10_000)
+	var before os.FileInfo
+	texts := []string{"", "", long, long, long + "x", long + "y", long, long[:70_000], "x" + long, ""}
+	for i, text := range texts {
+		var ds drafts
+		err := ds.addFile(path, func(w io.Writer) error {
+			_, err := io.Copy(w, iotest.HalfReader(strings.NewReader(text)))
+			return err
+		})
+		if err := errors.Join(err, ds.publish()); err != nil {
+			t.Fatal(err)
+		}
+		got, _ := os.ReadFile(path)
+		after, err := os.Stat(path)
+		if err != nil || string(got) != text || i > 0 && os.SameFile(before, after) != (text == texts[i-1]) {
+			t.Errorf("write %d left %d bytes of %d, or the wrong file (%v)", i, len(got), len(text), err)
+		}
+		before = after
 	}
 }

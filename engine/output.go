@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -34,7 +33,7 @@ func (r *Result) WriteOutputs(v *Variant, dir string) (map[string]string, error)
 		path := filepath.Join(dir, name)
 		files[t.Node], owners[strings.ToLower(name)] = path, t.Node
 		if err := add(path); err != nil {
-			return nil, err
+			return nil, &StepError{t.Step, err}
 		}
 	}
 	return files, drafts.publish()
@@ -50,10 +49,8 @@ func (r *Result) export(t Target, to *drafts) (name string, add func(path string
 		fill := func(dir string) error { return folder.ExportFolder(r.ctx, dir) }
 		return t.Node, func(path string) error { return to.addFolder(path, fill) }, nil
 	}
-	var content bytes.Buffer
 	file := value.(Exporter)
-	err = file.Export(&content)
-	return file.FileName(t.Node), func(path string) error { return to.addFile(path, content.Bytes()) }, err
+	return file.FileName(t.Node), func(path string) error { return to.addFile(path, file.Export) }, nil
 }
 
 // FolderName escapes what a run's name could use to leave the output folder, or

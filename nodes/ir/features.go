@@ -1,8 +1,11 @@
 package ir
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
+	"math"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 )
@@ -59,21 +62,35 @@ func (Features) FileName(node string) string { return node + ".jsonl" }
 
 // Export writes one JSON object for each row.
 func (f Features) Export(w io.Writer) error {
-	type line struct {
-		Query    string             `json:"query"`
-		Doc      string             `json:"doc,omitempty"`
-		Features map[string]float32 `json:"features"`
+	// A table can hold a hundred million numbers, which is too many for a map each row.
+	quoted := func(text string) []byte {
+		b, _ := json.Marshal(text) // a string cannot fail
+		return b
 	}
+	keys := make([][]byte, len(f.Names))
+	for j, name := range f.Names {
+		keys[j] = append(quoted(name), ':')
+	}
+	var line []byte
 	for _, b := range f.Blocks {
-		lines := make([]line, len(b.Docs))
 		for i, doc := range b.Docs {
-			lines[i] = line{b.Query, doc, map[string]float32{}}
-			for j, x := range b.Row(i) {
-				lines[i].Features[f.Names[j]] = x
+			if line = append(append(line[:0], `{"query":`...), quoted(b.Query)...); doc != "" {
+				line = append(append(line, `,"doc":`...), quoted(doc)...)
 			}
-		}
-		if err := jsonLines(w, lines); err != nil {
-			return err
+			line = append(line, `,"features":{`...)
+			for j, x := range b.Row(i) {
+				if !(math.Abs(float64(x)) <= math.MaxFloat32) {
+					return fmt.Errorf("query %s, document %q: the feature %s is %v", b.Query, doc, f.Names[j], x)
+				}
+				if j > 0 {
+					line = append(line, ',')
+				}
+				line = strconv.AppendFloat(append(line, keys[j]...), float64(x), 'g', -1, 32)
+			}
+			line = append(line, "}}\n"...)
+			if _, err := w.Write(line); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
