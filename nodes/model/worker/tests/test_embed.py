@@ -30,3 +30,11 @@ def test_last_token_pooling_reads_the_end_token():
         with torch.no_grad():
             last = model(**tokenizer(text + tokenizer.eos_token, return_tensors="pt")).last_hidden_state[0, -1]
         np.testing.assert_allclose(vector, last / last.norm(), atol=1e-4)
+
+
+def test_bf16_keeps_a_cosine_of_0_999(monkeypatch):
+    # A CPU that lacks the instructions emulates them.
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": True})
+    items = [{"text": t} for t in TEXTS]
+    rounded, exact = (vectors(call("embed", MINILM, items, model={"dtype": d})) for d in ("bf16", "fp32"))
+    assert 0.999 < (rounded * exact).sum(1).min() < 0.999999
