@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // A scope is what a running step can reach through its context.
@@ -72,4 +73,13 @@ func Notef(ctx context.Context, format string, args ...any) {
 func CollectNotes(ctx context.Context) (context.Context, func() []string) {
 	s := &scope{}
 	return context.WithValue(ctx, scopeKey{}, s), func() []string { return s.notes }
+}
+
+// Sleep waits for a time, or until ctx ends, whose cause it then returns.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return context.Cause(ctx)
 }

@@ -118,7 +118,7 @@ func (a *Array) Run(ctx context.Context) ([]Outcome, error) {
 	}
 	for done := false; err == nil && !done; {
 		if done, err = a.advance(ctx); err == nil && !done {
-			err = pause(ctx, a.Cluster.Poll/10)
+			err = engine.Sleep(ctx, a.Cluster.Poll/10)
 		}
 	}
 	if err == nil {
@@ -142,14 +142,6 @@ func (a *Array) writeScript() error {
 		return err
 	}
 	return Write(a.Folder.Path("job.sh"), []byte(a.script(program)))
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return context.Cause(ctx)
 }
 
 func (a *Array) harvest() error {

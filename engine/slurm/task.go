@@ -93,7 +93,7 @@ func RunTask(ctx context.Context, handlers map[string]Handler, args [4]string) e
 	}
 	if err != nil {
 		// Slurm signals every process of a job, and a child may die of it before we hear.
-		_ = pause(ctx, time.Second)
+		_ = engine.Sleep(ctx, time.Second)
 		o.Error, o.BadInput, o.Stopped = err.Error(), errors.As(err, new(*engine.InputError)), errors.Is(err, engine.ErrStopped)
 	}
 	if ctx.Err() != nil {

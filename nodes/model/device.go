@@ -47,7 +47,7 @@ func (d *device) acquire(ctx context.Context, tenant string) (release func(), er
 	if !d.enter(tenant) {
 		engine.Waiting(ctx, func() {
 			for err == nil && !d.enter(tenant) {
-				err = sleep(ctx, pollEvery)
+				err = engine.Sleep(ctx, pollEvery)
 			}
 		})
 	}

@@ -70,7 +70,7 @@ func (j *job) fetch(ctx context.Context, missing []int) (err error) {
 		if missing, err = d.run(ctx); err != nil || len(missing) == 0 {
 			return err
 		}
-		if err := sleep(ctx, pollEvery); err != nil {
+		if err := engine.Sleep(ctx, pollEvery); err != nil {
 			return err
 		}
 	}
@@ -223,13 +223,4 @@ func (t *turn) send(ctx context.Context, batch []int) error {
 		t.ceiling.Store(int64(len(batch)+1) / 2)
 	}
 	return t.sendInParts(ctx, batch, (len(batch)+1)/2)
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
-	}
 }

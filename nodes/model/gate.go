@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"colieeflow/engine"
 )
 
 // A gate paces the requests to one model of one server.
@@ -69,12 +71,12 @@ func (g *gate) enter(ctx context.Context, tokens int) error {
 			if g.tryEnter() {
 				return nil
 			}
-			if err := sleep(ctx, pollEvery); err != nil {
+			if err := engine.Sleep(ctx, pollEvery); err != nil {
 				return err
 			}
 		}
 		// The rates are met again after a pause, or all who waited would leave at once.
-		if err := sleep(ctx, g.pause.left()); err != nil {
+		if err := engine.Sleep(ctx, g.pause.left()); err != nil {
 			return err
 		}
 	}
@@ -91,7 +93,7 @@ func (g *gate) waitForRates(ctx context.Context, tokens int) error {
 	if delay == 0 {
 		return context.Cause(ctx)
 	}
-	return sleep(ctx, delay)
+	return engine.Sleep(ctx, delay)
 }
 
 func (g *gate) tryEnter() bool {

@@ -127,7 +127,7 @@ func (s *server) retry(ctx context.Context, try func() error) error {
 		default:
 			return s.explain(f, err)
 		}
-		if err := sleep(ctx, delay); err != nil {
+		if err := engine.Sleep(ctx, delay); err != nil {
 			return err
 		}
 	}
