@@ -59,6 +59,13 @@ func TestNgramsKeepOrder(t *testing.T) {
 	}
 }
 
+func TestAMarkerHasNoLetters(t *testing.T) {
+	letters := func(text string) []uint64 { return Options{Ngrams: []int{4}, Chars: true}.Scanner().Terms(text) }
+	if got, want := letters("See <FRAGMENT_SUPPRESSED> at 12"), letters("See at 12"); len(want) != 4 || !slices.Equal(got, want) {
+		t.Errorf("got %x, want %x", got, want)
+	}
+}
+
 func TestCitations(t *testing.T) {
 	text := "<FRAGMENT_SUPPRESSED> DATE_SUPPRESSED [REFERENCE_SUPPRESSED],CITATION_SUPPRESSED"
 	var got []string

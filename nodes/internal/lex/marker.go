@@ -1,6 +1,9 @@
 package lex
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	markerEnd      = "_SUPPRESSED"
@@ -8,12 +11,16 @@ const (
 )
 
 // isMarker reports whether a word in lower case stands for removed text.
-func isMarker(word string) bool {
-	switch word {
-	case "fragment_suppressed", "reference_suppressed", "citation_suppressed", "date_suppressed":
-		return true
+func isMarker(word string) bool { return slices.Contains(markerWords, word) }
+
+var markerWords = []string{"fragment_suppressed", "reference_suppressed", "citation_suppressed", "date_suppressed"}
+
+// withoutMarkers takes them out of a text in lower case.
+func withoutMarkers(text string) string {
+	for _, marker := range markerWords {
+		text = strings.ReplaceAll(text, marker, "")
 	}
-	return false
+	return text
 }
 
 // A Span is a range of bytes in a text.

@@ -93,7 +93,7 @@ func AppendNgrams(terms, words []uint64, n int) []uint64 {
 func (s *Scanner) Words(text string) []uint64 {
 	s.words = s.words[:0]
 	if s.opt.Chars {
-		for _, r := range fold(text) {
+		for _, r := range withoutMarkers(fold(text)) {
 			if inWord(r) {
 				s.words = append(s.words, mix(uint64(r), 0))
 			}
