@@ -70,17 +70,13 @@ func (n FitLSA) Run(ctx context.Context) (ir.LSA, error) {
 		model.Terms = append(model.Terms, terms[id])
 	}
 	for i, bag := range rows {
-		row, squares := bag[:0], 0.0
+		row := bag[:0]
 		for _, c := range bag {
 			if j := column[c.ID]; j >= 0 {
-				weight := lex.Sublinear(c.N) * idf[j]
-				row, squares = append(row, lex.Count{ID: uint32(j), N: weight}), squares+float64(weight*weight)
+				row = append(row, lex.Count{ID: uint32(j), N: c.N})
 			}
 		}
-		for j := range row {
-			row[j].N /= float32(math.Sqrt(squares))
-		}
-		rows[i] = row
+		rows[i] = lex.TFIDF(row, idf)
 	}
 	basis, err := lsa.Basis(ctx, rows, len(kept), n.Dim, n.Iterations, uint64(n.Seed))
 	if err != nil {

@@ -81,19 +81,7 @@ func (n Overlap) Run(ctx context.Context) (ir.Features, error) {
 	})
 }
 
-// unit turns counts into TF-IDF weights of length 1, in place.
-func (n Overlap) unit(bag []lex.Count) []lex.Count {
-	squares := 0.0
-	for i, c := range bag {
-		bag[i].N = lex.Sublinear(c.N) * n.Corpus.IDF[c.ID]
-		squares += float64(bag[i].N * bag[i].N)
-	}
-	scale := float32(ratio(1, math.Sqrt(squares)))
-	for i := range bag {
-		bag[i].N *= scale
-	}
-	return bag
-}
+func (n Overlap) unit(bag []lex.Count) []lex.Count { return lex.TFIDF(bag, n.Corpus.IDF) }
 
 // dot returns the product of two vectors, and the number of terms that both have.
 func dot(dense []float32, sparse []lex.Count) (product, shared float64) {

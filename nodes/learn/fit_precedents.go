@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math"
 
 	"colieeflow/nodes/internal/bm25"
 	"colieeflow/nodes/internal/lex"
@@ -100,13 +99,5 @@ func (v *vectoriser) vector(pieces []ir.Doc) []lex.Count {
 			}
 		}
 	}
-	bag, square := v.counter.Count(v.ids), 0.0
-	for i, c := range bag {
-		bag[i].N = lex.Sublinear(c.N) * v.idf[c.ID]
-		square += float64(bag[i].N) * float64(bag[i].N)
-	}
-	for i := range bag {
-		bag[i].N /= float32(math.Sqrt(square))
-	}
-	return bag
+	return lex.TFIDF(v.counter.Count(v.ids), v.idf)
 }

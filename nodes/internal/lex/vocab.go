@@ -156,6 +156,19 @@ func Sublinear(n float32) float32 {
 	return float32(1 + math.Log(float64(n)))
 }
 
+// TFIDF turns a bag's counts into weights, in place, so that it has length 1.
+func TFIDF(bag []Count, idf []float32) []Count {
+	squares := 0.0
+	for i, c := range bag {
+		weight := Sublinear(c.N) * idf[c.ID]
+		bag[i].N, squares = weight, squares+float64(weight*weight)
+	}
+	for i, length := 0, float32(math.Sqrt(squares)); i < len(bag) && length > 0; i++ {
+		bag[i].N /= length
+	}
+	return bag
+}
+
 // A Counter turns texts into bags of terms. It serves one goroutine.
 type Counter struct {
 	seen  []uint32
