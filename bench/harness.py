@@ -65,12 +65,12 @@ class Bench:
         """Builds a Go program of this checkout, once."""
         return _build(package, self.kept)
 
-    def run(self, pipeline: Path, *flags: str) -> dict[str, Any]:
-        """Runs a pipeline on an empty cache, and returns its JSON report. Outputs go to scratch/out."""
-        with tempfile.TemporaryDirectory(dir=self.scratch) as cache:
+    def run(self, pipeline: Path, *flags: str, cache: str = "") -> dict[str, Any]:
+        """Runs a pipeline, by default on an empty cache, and returns its JSON report. Outputs go to scratch/out."""
+        with tempfile.TemporaryDirectory(dir=self.scratch) as empty:
             out = self.scratch / "out"
             report: dict[str, Any] = json.loads(
-                output(self.program(), "run", pipeline, "--json", "--cache", cache, "--out", out, *flags)
+                output(self.program(), "run", pipeline, "--json", "--cache", cache or empty, "--out", out, *flags)
             )
         return report
 

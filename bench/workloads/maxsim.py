@@ -1,5 +1,6 @@
 """retrieve.maxsim against numpy and maxsim-cpu: 400 queries, 7,700 documents of about 12 chunks, top 200."""
 
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,7 +9,7 @@ import maxsim_cpu
 import numpy as np
 from numpy.typing import NDArray
 
-from harness import Bench, Row, step_seconds
+from harness import Bench, Row, step_seconds, wall
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
@@ -128,7 +129,7 @@ def compare(bench: Bench, work: str, texts: Texts, target: float) -> Row:
         np.savetxt(bench.scratch / f"{name}.txt", np.repeat(np.arange(len(side)), np.diff(side.starts)), fmt="%d")
     pipeline = bench.scratch / "maxsim.yaml"
     pipeline.write_text(PIPELINE)
-    ours = bench.best(lambda: step_seconds(bench.run(pipeline), "dense"))
+    bench.program()
 
     trial = docs.part(0, 256)
     block = min((32, 64, 128, 256), key=lambda block: bench.time(lambda: by_numpy(queries, trial, block)))
@@ -138,14 +139,22 @@ def compare(bench: Bench, work: str, texts: Texts, target: float) -> Row:
         scores[:] = by_numpy(queries, docs, block)
         np.argpartition(scores, -K)
 
-    peers = {"numpy": bench.time(rank)}
+    # Both sides start with their vectors loaded, and take turns so that a busy spell slows both.
+    # Each of our turns has a k of its own, down to K, which keeps it from the cache.
+    with tempfile.TemporaryDirectory(dir=bench.scratch) as cache:
+        cold = wall(lambda: bench.run(pipeline, f"--set=dense.k={K + bench.repeats}", cache=cache))
+        turns = [
+            (step_seconds(bench.run(pipeline, f"--set=dense.k={k}", cache=cache), "dense"), wall(rank))
+            for k in reversed(range(K, K + bench.repeats))
+        ]
+    ours, peers = min(turn[0] for turn in turns), {"numpy": min(turn[1] for turn in turns)}
     # It takes one query at a time, so a few queries give its rate.
     few, each = queries.each()[:4], docs.each()
-    seconds = bench.time(lambda: [by_maxsim_cpu(query, each) for query in few])
+    seconds = wall(lambda: [by_maxsim_cpu(query, each) for query in few])
     np.testing.assert_allclose(by_maxsim_cpu(few[0], each), scores[0], atol=1e-4)
     peers["maxsim-cpu"] = seconds * len(queries.vectors) / sum(map(len, few))
     off = difference(next((bench.scratch / "out").rglob("*.trec")).read_text(), scores)
-    return Row(work, ours, peers, target, f"same top {K}, scores within {off:.0e}")
+    return Row(work, ours, peers, target, f"same top {K}, scores within {off:.0e}; the whole command, cold, {cold:.3g} s")
 
 
 def run(bench: Bench) -> Iterator[Row]:

@@ -48,11 +48,9 @@ func (b *batch) pack(x *index) {
 // estimate screens every allowed pair. A block of documents stays in the second
 // cache while each panel in turn meets the stretches of it that its queries allow.
 func (b *batch) estimate(ctx context.Context, x *index) {
-	blockRows := max(48, 128<<10/x.precision.Size(b.docs.Dim))
+	blockRows := max(36, 96<<10/x.precision.Size(b.docs.Dim))
 	for from, to := 0, 0; from < len(x.order) && ctx.Err() == nil; from = to {
-		for to < len(x.order) && x.starts[to]-x.starts[from] < blockRows {
-			to++
-		}
+		to = x.blockEnd(from, blockRows)
 		b.products = slices.Grow(b.products[:0], x.starts[to]-x.starts[from]+mat.Spare)
 		for i := range b.panels {
 			p := &b.panels[i]
@@ -66,6 +64,20 @@ func (b *batch) estimate(ctx context.Context, x *index) {
 			}
 		}
 	}
+}
+
+// blockEnd returns where a block of about so many rows ends. Of a few places, it
+// takes the one that leaves least of the last tile empty.
+func (x *index) blockEnd(from, rows int) int {
+	first, _ := slices.BinarySearch(x.starts, x.starts[from]+rows)
+	empty := func(to int) int { return mat.Spare - (x.starts[to]-x.starts[from]+mat.Spare)%(mat.Spare+1) }
+	best := min(first, len(x.order))
+	for to := best + 1; to <= len(x.order) && x.starts[to]-x.starts[from] < 2*rows; to++ {
+		if empty(to) < empty(best) {
+			best = to
+		}
+	}
+	return best
 }
 
 // meet adds a panel's part of the estimates for order[from:to].

@@ -136,8 +136,11 @@ func (s *search) batches() (all [][]int) {
 	const cache, budget = 4 << 20, 64 << 20
 	left, rows := len(s.queries.Data)/s.queries.Dim, len(s.docs.Data)/s.docs.Dim
 	mostLanes, mostQueries := min(cache/4/s.queries.Dim, budget/(rows/8+4*len(s.docs.IDs)), 512), budget/18/len(s.docs.IDs)
-	room := 0
-	for _, q := range slices.Backward(inOrder(s.byQuery)) {
+	order, room := inOrder(s.byQuery), 0
+	slices.Reverse(order)
+	for i := range order {
+		s.fill(order[i:], room)
+		q := order[i]
 		n := chunks(s.queries, q)
 		if n > room || len(all[len(all)-1]) >= mostQueries {
 			lanes := max(2*mat.Lanes, min(mostLanes, left/runtime.GOMAXPROCS(0)))
@@ -151,6 +154,17 @@ func (s *search) batches() (all [][]int) {
 		all[len(all)-1], room, left = append(all[len(all)-1], q), room-n, left-n
 	}
 	return all
+}
+
+// fill moves a query that suits the lanes left in a batch to the front, from among
+// the next few: one that takes them all or, if the first is too long, one that fits.
+func (s *search) fill(queries []int, room int) {
+	queries = queries[:min(len(queries), 32)]
+	i := slices.IndexFunc(queries, func(q int) bool { return chunks(s.queries, q) == room })
+	if i < 0 {
+		i = max(0, slices.IndexFunc(queries, func(q int) bool { return chunks(s.queries, q) < room }))
+	}
+	queries[0], queries[i] = queries[i], queries[0]
 }
 
 // A batch is one worker's queries, with a score for each of them and each document.
