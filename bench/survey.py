@@ -28,7 +28,11 @@ def paragraphs(bench: Bench, root: Path) -> None:
     for split, ids in (("train", range(1800)), ("test", range(1800, 2000))):
         labels = {}
         for case in ids:
-            folder, start, gold = root / split / "cases" / f"{case:04}", rng.randrange(len(words) - 9000), rng.randrange(35)
+            folder, start, gold = (
+                root / split / "cases" / f"{case:04}",
+                rng.randrange(len(words) - 9000),
+                rng.randrange(35),
+            )
             (folder / "paragraphs").mkdir(parents=True)
             texts = [" ".join(words[start + 120 * i : start + 120 * (i + 1)]) for i in range(35)]
             for i, text in enumerate(texts):
@@ -91,7 +95,10 @@ def commands(bench: Bench, task: str, data: Path, flags: list[str], kinds: Count
     for command in ("run", "check", "plan", "graph", "show submission", "audit", "report"):
         name, *arguments = command.split()
         yield command, wall(partial(output, program, name, pipeline, *arguments, *shared))
-    yield "validate", wall(lambda: output(program, "validate", "--task", task.removeprefix("task"), "--data", data, submission))
+    yield (
+        "validate",
+        wall(lambda: output(program, "validate", "--task", task.removeprefix("task"), "--data", data, submission)),
+    )
     for upkeep in ("size", "check", "prune"):
         yield f"cache {upkeep}", wall(partial(output, program, "cache", upkeep, "--cache", cache))
 

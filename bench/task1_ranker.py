@@ -56,7 +56,9 @@ def draw(bench: Bench, count: int, markers: bool, seed: int, flags: list[str]) -
         for split, share in (("train", queries[:count]), ("test", queries[count:])):
             write_split(Path(data, split), source / "cases", labels, share, markers)
         places = ("--set", f"data={data}", "--cache", bench.scratch / "cache", "--out", Path(data, "out"))
-        report = output(bench.program(), "run", ROOT / "pipelines" / "task1.yaml", "--output=features", "--json", *places, *flags)
+        report = output(
+            bench.program(), "run", ROOT / "pipelines" / "task1.yaml", "--output=features", "--json", *places, *flags
+        )
         run = json.loads(report)["runs"]["offline"]
         return run["metrics"]["map"], best_feature(Path(run["files"]["features"]), labels)
 
@@ -74,7 +76,10 @@ def main() -> None:
             for markers in (True, False):
                 ours, best = np.array([draw(bench, count, markers, seed, flags) for seed in range(args.draws)]).T
                 kept = "kept" if markers else "deleted"
-                print(f"| {count} | {kept} | {ours.mean():.3f} | {best.mean():.3f} | {min(ours - best):+.3f} |", flush=True)
+                print(
+                    f"| {count} | {kept} | {ours.mean():.3f} | {best.mean():.3f} | {min(ours - best):+.3f} |",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

@@ -80,7 +80,9 @@ def by_pyterrier(backend: str, folder: Path, queries: list[str], docs: list[str]
             index = pt.terrier.IterDictIndexer(str(folder), stemmer=None, stopwords=None, threads=cores).index(records)
             search = pt.terrier.Retriever(index, wmodel="BM25", num_results=K, threads=cores)
         else:
-            index = PisaIndex(str(folder), text_field="text", stemmer="none", stops="none", threads=cores).index(records)
+            index = PisaIndex(str(folder), text_field="text", stemmer="none", stops="none", threads=cores).index(
+                records
+            )
             # With thousands of terms in a query, this is several times as fast as the default, which prunes.
             search = index.bm25(k1=K1, b=B, num_results=K, threads=cores, query_algorithm="ranked_or")
         indexing = time.perf_counter() - start

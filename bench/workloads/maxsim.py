@@ -154,7 +154,9 @@ def compare(bench: Bench, work: str, texts: Texts, target: float) -> Row:
     np.testing.assert_allclose(by_maxsim_cpu(few[0], each), scores[0], atol=1e-4)
     peers["maxsim-cpu"] = seconds * len(queries.vectors) / sum(map(len, few))
     off = difference(next((bench.scratch / "out").rglob("*.trec")).read_text(), scores)
-    return Row(work, ours, peers, target, f"same top {K}, scores within {off:.0e}; the whole command, cold, {cold:.3g} s")
+    return Row(
+        work, ours, peers, target, f"same top {K}, scores within {off:.0e}; the whole command, cold, {cold:.3g} s"
+    )
 
 
 def run(bench: Bench) -> Iterator[Row]:
