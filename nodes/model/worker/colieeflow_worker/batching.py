@@ -5,6 +5,8 @@ from typing import TypeVar
 
 import torch
 
+from . import cpu
+
 T = TypeVar("T")
 
 
@@ -26,7 +28,7 @@ def by_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
 def in_batches(lengths: Sequence[int], tokens: int, run: Callable[[list[int]], Sequence[T]]) -> list[T]:
     """Calls run on each batch of indices, and returns its results in the order of `lengths`."""
     results: dict[int, T] = {}
-    with torch.inference_mode():
+    with torch.inference_mode(), cpu.fast_products():
         for batch in by_length(lengths, tokens):
             results.update(zip(batch, run(batch), strict=True))
     return [results[i] for i in range(len(lengths))]
