@@ -167,8 +167,8 @@ func TestAVX512KernelsUnderAnInterpreter(t *testing.T) {
 				region(panel, 2*halfPanel(segments)), region(out, tiles*tileRows*Lanes))
 		}
 	}
-	ks.bytes, ks.words = integers("bytesVNNI"), integers("wordsVNNI")
-	if !slices.Equal(ks.trial(), portable.trial()) || len(calls) != 3 {
+	ks.span, ks.bytes, ks.words = fullSpan, integers("bytesVNNI"), integers("wordsVNNI")
+	if !ks.passes() || len(calls) != 3 {
 		t.Errorf("the trial fails, after the calls %v", calls)
 	}
 	rng := rand.New(rand.NewPCG(5, 5))

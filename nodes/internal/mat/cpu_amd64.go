@@ -8,7 +8,7 @@ func supported() []kernels {
 		return nil
 	}
 	avx2 := kernels{
-		name: "AVX2", tile: tileAVX2, dot: dotAVX2, axpy: axpyAVX2, gate: gateAVX2, adam: adamAVX2,
+		name: "AVX2", span: shortSpan, tile: tileAVX2, dot: dotAVX2, axpy: axpyAVX2, gate: gateAVX2, adam: adamAVX2,
 		bytes: byHalves(halfBytesAVX2), words: byHalves(halfWordsAVX2), contest: contestAVX2, fastIntegers: true,
 		extent: extentAVX2, toBytes: toBytesAVX2, raiseToSum: raiseToSumAVX2,
 	}
@@ -22,6 +22,6 @@ func supported() []kernels {
 		return []kernels{avx512, avx2}
 	}
 	vnni := avx512
-	vnni.name, vnni.bytes, vnni.words = "AVX-512 VNNI", bytesVNNI, wordsVNNI
+	vnni.name, vnni.span, vnni.bytes, vnni.words = "AVX-512 VNNI", fullSpan, bytesVNNI, wordsVNNI
 	return []kernels{vnni, avx512, avx2}
 }

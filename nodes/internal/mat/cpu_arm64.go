@@ -6,7 +6,7 @@ import "golang.org/x/sys/cpu"
 // over vectors take whole registers, and leave the rest to the portable code.
 func supported() []kernels {
 	neon := kernels{
-		name: "NEON", tile: tileNEON, bytes: portable.bytes, words: byHalves(halfWordsNEON), contest: contestNEON,
+		name: "NEON", span: shortSpan, tile: tileNEON, bytes: portable.bytes, words: byHalves(halfWordsNEON), contest: contestNEON,
 		extent: extentGo, toBytes: toBytesGo, raiseToSum: raiseByAxpy(axpyNEON),
 		dot: func(x, y []float32) float32 {
 			n := len(x) &^ 31

@@ -2,6 +2,7 @@ package mat
 
 import (
 	"encoding/binary"
+	"math"
 	"unsafe"
 )
 
@@ -15,19 +16,31 @@ const (
 	Words Precision = 2
 )
 
-// AVX2 sets the limits for Bytes. It multiplies an unsigned byte by a signed one,
-// adds two such products and saturates at 16 bits; so values are within ±limit,
-// and one side is stored with limit added. It then stays in 16 bits for a whole
-// segment, in which it keeps two sums of 32 products; so the 32 values in each of
-// these sums have a norm of at most 181, the root of 2^15.
+// A span is what a kernel allows of Bytes. Values are within ±limit, and as x86
+// multiplies an unsigned byte by a signed one, rows are stored with limit added.
+// The 32 values in each half of a segment have a norm of at most halfNorm.
+type span struct {
+	limit    int
+	halfNorm float32
+}
+
+var (
+	// AVX2 adds two products and saturates at 16 bits, which sets the limit. It then
+	// stays in 16 bits for a whole segment, in two sums of 32 products. 181 is the
+	// root of 2^15, and rounding 32 values adds under 3.
+	shortSpan = span{90, 181 - 3}
+	// VNNI adds in 32 bits.
+	fullSpan = span{127, math.MaxFloat32}
+)
+
 const (
 	// Lanes is the number of vectors in a Panel.
 	Lanes = 32
+	// MaxDim is the most dimensions at which a product of Bytes fits in 32 bits.
+	MaxDim = 1 << 17
 
-	limit    = 90
-	segment  = 64      // in bytes
-	halfNorm = 181 - 3 // rounding 32 values adds under 3
-	wordNorm = 32000   // keeps a value within 16 bits, and a product within 32
+	segment  = 64    // in bytes
+	wordNorm = 32000 // keeps a value within 16 bits, and a product within 32
 	tileRows = 6
 
 	// A panel is two halves of 16 lanes. A half starts with each lane's int32
@@ -52,13 +65,16 @@ type IntRows struct {
 	precision    Precision
 	data         []byte
 	size, stride int
+	limit        int
 }
 
 // NewRows makes room for so many vectors.
-func (p Precision) NewRows(rows, dim int) IntRows {
+func (p Precision) NewRows(rows, dim int) IntRows { return active().newRows(p, rows, dim) }
+
+func (s span) newRows(p Precision, rows, dim int) IntRows {
 	// An odd number of cache lines a row keeps a tile's rows in different cache sets.
 	stride := p.Size(dim) | 64
-	return IntRows{p, make([]byte, (rows+tileRows)*stride), p.Size(dim), stride}
+	return IntRows{p, make([]byte, (rows+tileRows)*stride), p.Size(dim), stride, s.limit}
 }
 
 // Set stores a vector from Quantize.
@@ -72,7 +88,7 @@ func (r IntRows) Set(i int, q []byte) {
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	for j := 0; j < len(row); j += 8 {
 		v := binary.NativeEndian.Uint64(q[j:])
-		binary.NativeEndian.PutUint64(row[j:], (v&^tops+limit*ones)^(v&tops))
+		binary.NativeEndian.PutUint64(row[j:], (v&^tops+uint64(r.limit)*ones)^(v&tops))
 	}
 }
 
@@ -80,11 +96,14 @@ func (r IntRows) Set(i int, q []byte) {
 type Panel struct {
 	precision Precision
 	data      []byte
+	limit     int
 }
 
 // NewPanel returns a panel of zero vectors.
-func (p Precision) NewPanel(dim int) Panel {
-	return Panel{p, make([]byte, 2*halfPanel(p.Size(dim)/segment))}
+func (p Precision) NewPanel(dim int) Panel { return active().newPanel(p, dim) }
+
+func (s span) newPanel(p Precision, dim int) Panel {
+	return Panel{p, make([]byte, 2*halfPanel(p.Size(dim)/segment)), s.limit}
 }
 
 func halfPanel(segments int) int { return stepBytes + segments*segmentBytes }
@@ -101,7 +120,7 @@ func (p Panel) Set(lane int, q []byte) {
 	for s := 0; s < len(q)/segment && p.precision == Bytes; s++ {
 		var sums [2]int
 		for j, v := range q[s*segment:][:segment] {
-			sums[j%4/2] -= limit * int(int8(v))
+			sums[j%4/2] -= p.limit * int(int8(v))
 		}
 		binary.LittleEndian.PutUint16(out[halfPanel(s):], uint16(sums[0]))
 		binary.LittleEndian.PutUint16(out[halfPanel(s)+2:], uint16(sums[1]))
@@ -147,12 +166,12 @@ func (p Precision) halfGo(tiles, segments int, rows *byte, stride int, panel *by
 	sums := unsafe.Slice(out, tiles*tileRows*Lanes-16)
 	for i := range tiles * tileRows {
 		for lane := range 16 {
-			var sum int32
+			sum := int32(binary.LittleEndian.Uint32(right[lane*4:]))
 			for j := 0; j < segments*segment; j += int(p) {
 				if x, y := left[i*stride+j:], right[lane*4+inLane(j):]; p == Words {
 					sum += int32(int16(binary.LittleEndian.Uint16(x))) * int32(int16(binary.LittleEndian.Uint16(y)))
 				} else {
-					sum += (int32(x[0]) - limit) * int32(int8(y[0]))
+					sum += int32(x[0]) * int32(int8(y[0]))
 				}
 			}
 			sums[i*Lanes+lane] = float32(sum)

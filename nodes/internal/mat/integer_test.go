@@ -8,11 +8,26 @@ import (
 )
 
 func TestIntegerProductsAreExact(t *testing.T) {
-	t.Run("bytes", func(t *testing.T) { testIntegers(t, Bytes) })
-	t.Run("words", func(t *testing.T) { testIntegers(t, Words) })
+	full := portable
+	full.name, full.span = "portable, full span", fullSpan
+	for _, ks := range append(supported(), portable, full) {
+		t.Run(ks.name+" bytes", func(t *testing.T) { testIntegers(t, &ks, Bytes) })
+		t.Run(ks.name+" words", func(t *testing.T) { testIntegers(t, &ks, Words) })
+	}
 }
 
-func testIntegers(t *testing.T, p Precision) {
+func TestTheLargestProductFits(t *testing.T) {
+	q, rows, panel := make([]byte, MaxDim), Bytes.NewRows(1, MaxDim), Bytes.NewPanel(MaxDim)
+	Bytes.Quantize(q, slices.Repeat([]float32{1}, MaxDim))
+	rows.Set(0, q)
+	panel.Set(0, q)
+	out := make([]Products, 1+Spare)
+	if IntMul(out, rows, 0, 1, panel); out[0][0] != float32(q[0])*float32(q[0])*MaxDim {
+		t.Errorf("%d values of %d have the square %v", MaxDim, q[0], out[0][0])
+	}
+}
+
+func testIntegers(t *testing.T, ks *kernels, p Precision) {
 	rng := rand.New(rand.NewPCG(4, 4))
 	// Vectors of each shape meet themselves and their opposites, which strains the 16-bit sums most.
 	shapes := []func(j int) float64{
@@ -26,7 +41,7 @@ func testIntegers(t *testing.T, p Precision) {
 		func(int) float64 { return 0 },
 	}
 	for _, dim := range []int{1, 64, 100, 384} {
-		rows, panel, codes := p.NewRows(Lanes, dim), p.NewPanel(dim), make([][]int64, Lanes)
+		rows, panel, codes := ks.newRows(p, Lanes, dim), ks.newPanel(p, dim), make([][]int64, Lanes)
 		x := make([]float32, Padded(dim))
 		for i := range codes {
 			for j := range dim {
@@ -35,7 +50,7 @@ func testIntegers(t *testing.T, p Precision) {
 				}
 			}
 			raw, rest := make([]byte, p.Size(dim)), slices.Clone(x)
-			scale := float64(p.Quantize(raw, rest))
+			scale := float64(ks.quantize(p, raw, rest))
 			for j := range x {
 				q := int64(int8(raw[j]))
 				if p == Words {
@@ -49,18 +64,16 @@ func testIntegers(t *testing.T, p Precision) {
 			rows.Set(i, raw)
 			panel.Set(i, raw)
 		}
-		for _, ks := range append(supported(), portable) {
-			out := make([]Products, Lanes+Spare)
-			ks.intMul(out, rows, 1, Lanes, panel)
-			for i, row := range codes[1:] {
-				for lane, column := range codes {
-					var want int64
-					for j := range row {
-						want += row[j] * column[j]
-					}
-					if out[i][lane] != float32(want) {
-						t.Fatalf("%s, %d dimensions: row %d by lane %d is %v, want %d", ks.name, dim, i+1, lane, out[i][lane], want)
-					}
+		out := make([]Products, Lanes+Spare)
+		ks.intMul(out, rows, 1, Lanes, panel)
+		for i, row := range codes[1:] {
+			for lane, column := range codes {
+				var want int64
+				for j := range row {
+					want += row[j] * column[j]
+				}
+				if out[i][lane] != float32(want) {
+					t.Fatalf("%d dimensions: row %d by lane %d is %v, want %d", dim, i+1, lane, out[i][lane], want)
 				}
 			}
 		}

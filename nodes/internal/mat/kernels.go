@@ -14,6 +14,7 @@ type tileFunc func(rows, depth int, a *float32, down, across int, b *float32, bD
 
 // kernels is the inner loops for one instruction set.
 type kernels struct {
+	span
 	name           string
 	tile, wideTile tileFunc // wideTile may be nil
 	raiseToSum     func(most, rows *float32, which []uint32, weights []float32)
@@ -34,11 +35,17 @@ var active = sync.OnceValue(func() *kernels { return choose(supported()) })
 
 func choose(offered []kernels) *kernels {
 	for _, ks := range offered {
-		if slices.Equal(ks.trial(), portable.trial()) {
+		if ks.passes() {
 			return &ks
 		}
 	}
 	return &portable
+}
+
+func (ks *kernels) passes() bool {
+	reference := portable
+	reference.span = ks.span
+	return slices.Equal(ks.trial(), reference.trial())
 }
 
 // trial runs each kernel through all of its branches, and returns the results.
@@ -67,7 +74,7 @@ func (ks *kernels) trial() []float32 {
 
 func (ks *kernels) intTrial(p Precision, random func(n int) []float32) []float32 {
 	const n, dim = tileRows + 1, 2 * segment
-	q, rows, panel := make([]byte, p.Size(dim)), p.NewRows(n, dim), p.NewPanel(dim)
+	q, rows, panel := make([]byte, p.Size(dim)), ks.newRows(p, n, dim), ks.newPanel(p, dim)
 	var c Contest
 	scalings := make([]Scaling, n)
 	var results []float32

@@ -9,7 +9,7 @@ import (
 // with a sum, which it does on some CPUs only.
 
 var portable = kernels{
-	name: "portable", tile: tileGo, dot: dotGo, axpy: axpyGo, gate: gateGo, adam: adamGo,
+	name: "portable", span: shortSpan, tile: tileGo, dot: dotGo, axpy: axpyGo, gate: gateGo, adam: adamGo,
 	bytes: byHalves(Bytes.halfGo), words: byHalves(Words.halfGo), contest: contestGo,
 	extent: extentGo, toBytes: toBytesGo, raiseToSum: raiseByAxpy(axpyGo),
 }

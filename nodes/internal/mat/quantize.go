@@ -19,7 +19,7 @@ func (ks *kernels) quantize(p Precision, q []byte, x []float32) (scale float32) 
 	root := func(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 	if p == Bytes {
 		top, square := ks.extent(x)
-		scale = max(top/limit, root(square)/halfNorm, least)
+		scale = max(top/float32(ks.limit), root(square)/ks.halfNorm, least)
 		ks.toBytes(q[:len(x)], x, 1/scale, scale)
 		return scale
 	}

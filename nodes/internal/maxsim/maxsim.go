@@ -47,7 +47,7 @@ func Search(ctx context.Context, queries, docs ir.Vectors, pool ir.Candidates, k
 		return nil, err
 	}
 	var x *screener
-	if mat.FastIntegers() && s.worthScreening() {
+	if mat.FastIntegers() && docs.Dim <= mat.MaxDim && s.worthScreening() {
 		if x, err = newScreener(ctx, s); err != nil {
 			return nil, err
 		}
