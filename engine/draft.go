@@ -23,6 +23,24 @@ func WriteFile(path string, content []byte) error {
 	return drafts.publish()
 }
 
+// WriteDurably is WriteFile for a stream that must outlast a crash of the machine.
+func WriteDurably(path string, mode fs.FileMode, write func(io.Writer) error) error {
+	var drafts drafts
+	defer drafts.discard()
+	temp, err := drafts.start(path, false)
+	if err != nil {
+		return err
+	}
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE, mode)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(write(f), f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return drafts.publish()
+}
+
 func writing(content []byte) func(io.Writer) error {
 	return func(w io.Writer) error {
 		_, err := w.Write(content)

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -96,16 +96,16 @@ func (a *app) export(store *cache.Store, file string, only *cache.Selection) err
 	if err := model.ReplayJournals(store); err != nil {
 		return err
 	}
-	temp := file + ".part"
-	f, err := os.Create(temp)
-	if err != nil {
-		return usageErrorf("cannot write the export: %w", err)
-	}
-	moved, err := store.Export(f, only)
-	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return errors.Join(err, os.Remove(temp))
-	}
-	if err := os.Rename(temp, file); err != nil {
+	var moved cache.Moved
+	opened := false
+	err := engine.WriteDurably(file, 0o666, func(w io.Writer) (err error) {
+		opened = true
+		moved, err = store.Export(w, only)
+		return err
+	})
+	if !opened {
+		return usageErrorf("cannot write the export to %s: %w", file, err)
+	} else if err != nil {
 		return err
 	}
 	a.reportMoved("wrote %s to %s\n", moved, file)

@@ -1,8 +1,6 @@
 package slurm
 
 import (
-	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -110,20 +108,8 @@ func Copy(from, to string) error {
 }
 
 func install(path string, content io.Reader, mode os.FileMode) error {
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	return engine.WriteDurably(path, mode, func(w io.Writer) error {
+		_, err := io.Copy(w, content)
 		return err
-	}
-	f, err := os.OpenFile(filepath.Join(dir, "."+rand.Text()), os.O_WRONLY|os.O_CREATE, mode)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(f, content)
-	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(f.Name()))
-	}
-	return nil
+	})
 }
