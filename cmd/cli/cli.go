@@ -89,6 +89,7 @@ func Main(ext Extension) int {
 	// spare a fully cached run from collecting at all.
 	ballast := make([]byte, 32<<20)
 	defer runtime.KeepAlive(ballast)
+	paceCollector()
 	a := &app{
 		kinds: append(nodes.All(), ext.Kinds...), sources: []fs.FS{nodes.Source},
 		out: bufio.NewWriter(os.Stdout), console: newConsole(), result: map[string]any{},
