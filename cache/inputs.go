@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -59,7 +60,11 @@ func (s *Store) HashPath(path string) (Digest, error) {
 	if err != nil {
 		return Digest{}, err
 	}
-	err = inParallel(len(stale), func(i int) (err error) {
+	work := len(stale)
+	for _, f := range stale {
+		work += int(f.size >> 16)
+	}
+	err = inParallel(len(stale), work, func(i int) (err error) {
 		stale[i].digest, err = hashFile(filepath.Join(path, stale[i].name))
 		return err
 	})
@@ -119,23 +124,25 @@ func (s *Store) remember(key Digest, files []*inputFile, settled int64) {
 	}
 }
 
-// inParallel calls do for each index, sharing a long loop among the cores.
-func inParallel(n int, do func(i int) error) error {
-	workers := min(runtime.GOMAXPROCS(0), 1+n/32)
-	share := func(first int) error {
-		for i := first; i < n; i += workers {
-			if err := do(i); err != nil {
+// inParallel calls do for each index, sharing a long loop among the cores. Its work
+// is counted in small files.
+func inParallel(n, work int, do func(i int) error) error {
+	var next atomic.Int64
+	share := func() error {
+		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
+			if err := do(int(i)); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
-	if workers == 1 {
-		return share(0)
+	workers := min(runtime.GOMAXPROCS(0), n, 1+work/32)
+	if workers <= 1 {
+		return share()
 	}
 	var group errgroup.Group
-	for w := range workers {
-		group.Go(func() error { return share(w) })
+	for range workers {
+		group.Go(share)
 	}
 	return group.Wait()
 }

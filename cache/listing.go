@@ -45,7 +45,7 @@ func (s *Store) walk(path string, above []stamp) ([]*inputFile, error) {
 		}
 	}
 	nested := make([][]*inputFile, len(folders))
-	err = inParallel(len(folders), func(i int) (err error) {
+	err = inParallel(len(folders), len(folders), func(i int) (err error) {
 		nested[i], err = s.walk(filepath.Join(path, folders[i].name), append(slices.Clip(above), folders[i].stamp))
 		for _, f := range nested[i] {
 			f.name = folders[i].name + "/" + f.name

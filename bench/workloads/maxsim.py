@@ -1,5 +1,6 @@
 """retrieve.maxsim against numpy and maxsim-cpu: 400 queries, 7,700 documents of about 12 chunks, top 200."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -130,6 +131,7 @@ def compare(bench: Bench, work: str, texts: Texts, target: float) -> Row:
     pipeline = bench.scratch / "maxsim.yaml"
     pipeline.write_text(PIPELINE)
     bench.program()
+    os.sync()  # or our cold run would wait for these files to reach the disk
 
     trial = docs.part(0, 256)
     block = min((32, 64, 128, 256), key=lambda block: bench.time(lambda: by_numpy(queries, trial, block)))
