@@ -64,8 +64,7 @@ nodes:
   features:
     {use: features.join, tables: [propositions, quotations, overlap, legal, cosines, lexical, semantic], centre: 50}
   # Ours: no hidden layer, which is better on 80 training queries; with many more, try [64]. Many features
-  # are about as good as the best, so with 25 training queries or more an anchor on that one only holds
-  # the learner back; with fewer, set it.
+  # are about as good as the best, so an anchor on that one only holds the learner back.
   mlp:
     {use: learn.fit_mlp, features: features@train, labels: labels@train,
      hidden: [], batch: 1024, rate: 0.01, decay: 3, folds: 10, anchor: false}
