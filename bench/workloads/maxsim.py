@@ -16,7 +16,10 @@ Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 
 K = 200
-EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+EMBEDDERS = {
+    "MiniLM, dim 384": "sentence-transformers/all-MiniLM-L6-v2",
+    "MPNet, dim 768": "sentence-transformers/all-mpnet-base-v2",
+}
 PIPELINE = f"""
 nodes:
   queries: {{use: load.vectors, file: queries.npy, ids: queries.txt}}
@@ -75,19 +78,21 @@ def scattered(texts: int, dim: int) -> Texts:
     return unit(np.random.default_rng(dim).standard_normal((starts[-1], dim), dtype=np.float32), starts)
 
 
-def embedded(bench: Bench, texts: int) -> Texts:
-    """Passages of real cases. Chunks have only 8 words, so that a CPU can embed them all in minutes."""
-    starts, path = layout(texts), bench.kept / f"minilm-{texts}.npy"
+def embedded(bench: Bench, texts: int, model: str) -> Texts:
+    """Passages of real cases. Chunks have only 8 words, so that a CPU can embed them all."""
+    starts, path = layout(texts), bench.kept / f"{model.split('/')[1]}-{texts}.npy"
     if not path.exists():
         cases = sorted((bench.data() / "task1-irled" / "train" / "cases").glob("*.txt"))
         words = [word for case in cases for word in case.read_text(errors="replace").split()]
         gap, chunks = len(words) // texts, list[str]()
         for place, count in zip(np.random.default_rng(2).permutation(texts) * gap, np.diff(starts), strict=True):
             chunks += (" ".join(words[place + 8 * i : place + 8 * i + 8]) for i in range(count))
+        import torch
         from sentence_transformers import SentenceTransformer
 
-        np.save(path, SentenceTransformer(EMBEDDER).encode(chunks, batch_size=128, normalize_embeddings=True))
-    return Texts(np.load(path), starts)
+        dtype = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+        np.save(path, SentenceTransformer(model, model_kwargs={"dtype": dtype}).encode(chunks, batch_size=64))
+    return unit(np.load(path), starts)
 
 
 def by_numpy(queries: Texts, docs: Texts, block: int) -> Floats:
@@ -167,5 +172,6 @@ def run(bench: Bench) -> Iterator[Row]:
         for dim in (384, 1024, 4096):
             if bench.only in (work := f"MaxSim, {make.__name__}, dim {dim}"):
                 yield compare(bench, work, make(texts, dim), target)
-    if bench.only in (work := "MaxSim, MiniLM, dim 384"):
-        yield compare(bench, work, embedded(bench, texts), 2)
+    for name, model in EMBEDDERS.items():
+        if bench.only in (work := f"MaxSim, {name}"):
+            yield compare(bench, work, embedded(bench, texts, model), 2)
