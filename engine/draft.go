@@ -23,15 +23,12 @@ func WriteFile(path string, content []byte) error {
 	return drafts.publish()
 }
 
-// WriteDurably is WriteFile for a stream that must outlast a crash of the machine.
+// WriteDurably makes a file appear whole or not at all, even if the machine crashes.
+// Its folder must exist.
 func WriteDurably(path string, mode fs.FileMode, write func(io.Writer) error) error {
 	var drafts drafts
 	defer drafts.discard()
-	temp, err := drafts.start(path, false)
-	if err != nil {
-		return err
-	}
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE, mode)
+	f, err := os.OpenFile(drafts.name(path, false), os.O_WRONLY|os.O_CREATE, mode)
 	if err != nil {
 		return err
 	}
@@ -58,11 +55,14 @@ type draft struct {
 // two different commands side by side.
 type drafts []draft
 
-func (ds *drafts) start(path string, folder bool) (temp string, err error) {
-	dir := filepath.Dir(path)
-	temp = filepath.Join(dir, ".partial-"+rand.Text())
+func (ds *drafts) name(path string, folder bool) (temp string) {
+	temp = filepath.Join(filepath.Dir(path), ".partial-"+rand.Text())
 	*ds = append(*ds, draft{temp, path, folder})
-	return temp, os.MkdirAll(dir, 0o777)
+	return temp
+}
+
+func (ds *drafts) start(path string, folder bool) (temp string, err error) {
+	return ds.name(path, folder), os.MkdirAll(filepath.Dir(path), 0o777)
 }
 
 // addFile drafts what write writes, unless the file already holds just that.

@@ -108,6 +108,9 @@ func Copy(from, to string) error {
 }
 
 func install(path string, content io.Reader, mode os.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
 	return engine.WriteDurably(path, mode, func(w io.Writer) error {
 		_, err := io.Copy(w, content)
 		return err
