@@ -68,7 +68,7 @@ def score(request: Request) -> list[Json]:
     encoded = model.pairs.encode([(pair["a"], pair["b"]) for pair in request.items])
     confidences = batching.in_batches(
         [len(e.ids) for e in encoded],
-        batching.batch_tokens(model.words.device),
+        model.words.device,
         lambda batch: model([(encoded[i].query, encoded[i].document) for i in batch]).sigmoid().tolist(),
     )
     return [{"confidence": c, "tokens": len(e.ids), "cut": e.cut} for c, e in zip(confidences, encoded, strict=True)]

@@ -25,11 +25,13 @@ def by_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
         start += size
 
 
-def in_batches(lengths: Sequence[int], tokens: int, run: Callable[[list[int]], Sequence[T]]) -> list[T]:
+def in_batches(
+    lengths: Sequence[int], device: torch.device, run: Callable[[list[int]], Sequence[T]], tokens: int | None = None
+) -> list[T]:
     """Calls run on each batch of indices, and returns its results in the order of `lengths`."""
     results: dict[int, T] = {}
-    with torch.inference_mode(), cpu.fast_products():
-        for batch in by_length(lengths, tokens):
+    with torch.inference_mode(), cpu.fast_products(device):
+        for batch in by_length(lengths, tokens or batch_tokens(device)):
             results.update(zip(batch, run(batch), strict=True))
     return [results[i] for i in range(len(lengths))]
 

@@ -92,8 +92,9 @@ def chat(request: Request) -> list[Json]:
         replies.append(sampling.Reply(item.get("seed", 0), reply_tokens, generator.ends, choices))
     batching.in_batches(
         [len(ids) + reply_tokens for ids in prompts],
-        BATCH_TOKENS.get(generator.model.device.type, 65536),
+        generator.model.device,
         lambda batch: generator.generate([prompts[i] for i in batch], [replies[i] for i in batch], options),
+        tokens=BATCH_TOKENS.get(generator.model.device.type, 65536),
     )
     return [
         {

@@ -23,7 +23,7 @@ class ThroughOneDNN(TorchFunctionMode):
 
 def suits(x: torch.Tensor) -> bool:
     exact = x.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
-    return exact and x.is_cpu and x.shape[:-1].numel() >= LEAST_ROWS
+    return exact and x.shape[:-1].numel() >= LEAST_ROWS
 
 
 @functools.cache
@@ -33,6 +33,6 @@ def mkl_is_slow() -> bool:
     return amd and torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
-def fast_products() -> contextlib.AbstractContextManager[Any]:
-    """Returns a context for inference."""
-    return ThroughOneDNN() if mkl_is_slow() else contextlib.nullcontext()
+def fast_products(device: torch.device) -> contextlib.AbstractContextManager[Any]:
+    """Returns a context for inference. It sees every call to torch, which would only slow a GPU."""
+    return ThroughOneDNN() if device.type == "cpu" and mkl_is_slow() else contextlib.nullcontext()

@@ -58,7 +58,7 @@ def embed(request: Request) -> list[Json]:
     rows, cuts = embedder.encode([item["text"] for item in request.items])
     vectors = batching.in_batches(
         [len(row) for row in rows],
-        batching.batch_tokens(embedder.device),
+        embedder.device,
         lambda batch: embedder.vectors([rows[i] for i in batch]),
     )
     return [

@@ -31,7 +31,7 @@ class Scorer:
     def all_log_odds(self, pairs: Sequence[Encoded]) -> list[float]:
         return batching.in_batches(
             [len(pair.ids) for pair in pairs],
-            batching.batch_tokens(self.device),
+            self.device,
             lambda batch: self.log_odds([pairs[i] for i in batch]).tolist(),
         )
 
