@@ -7,15 +7,13 @@ import json
 import os
 import random
 import re
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import ROOT, Bench, Row
+from harness import ROOT, Bench, Row, output
 
 MARKER = "<FRAGMENT_SUPPRESSED>"
 WORDS = 4700
@@ -32,17 +30,7 @@ class Cost:
 
 
 def cost(*argv: str | Path) -> Cost:
-    start = time.perf_counter()
-    with tempfile.TemporaryFile() as log:
-        child = subprocess.Popen(argv, stdout=log, stderr=log)
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode != 0:
-            log.seek(0)
-            raise RuntimeError(
-                f"{argv[0]} exited with {child.returncode}:\n{log.read()[-2000:].decode(errors='replace')}"
-            )
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9)
+    return Cost(*map(float, output(sys.executable, ROOT / "bench" / "measure.py", *argv).split()))
 
 
 def offline(bench: Bench, data: Path) -> Cost:
