@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
@@ -141,12 +142,12 @@ func decodeVector(raw json.RawMessage) ([]float32, error) {
 	var values []float32
 	if len(raw) > 0 && raw[0] == '"' {
 		var packed []byte
-		if json.Unmarshal(raw, &packed) != nil || len(packed)%4 != 0 {
+		if unmarshalReply(raw, &packed) != nil || len(packed)%4 != 0 {
 			return nil, errors.New("the vector is not base64 of float32")
 		}
 		values = make([]float32, len(packed)/4)
 		readFloats(values, packed)
-	} else if strings.Contains(string(raw), "null") || json.Unmarshal(raw, &values) != nil {
+	} else if bytes.Contains(raw, []byte("null")) || unmarshalReply(raw, &values) != nil {
 		// Unmarshal alone would take a null for 0.
 		return nil, fmt.Errorf("the vector is not a list of numbers: %.60s", raw)
 	}

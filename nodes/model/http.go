@@ -117,7 +117,7 @@ func plain(raw json.RawMessage) string {
 // before the status, which gateways and some servers get wrong.
 func classify(resp *http.Response, body []byte) *fault {
 	var c complaint
-	err := json.Unmarshal(body, &c)
+	err := unmarshalReply(body, &c)
 	status := resp.StatusCode
 	if status/100 == 2 {
 		if _, broken := errors.AsType[*json.SyntaxError](err); broken {

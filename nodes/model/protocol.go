@@ -63,7 +63,7 @@ func parseReply(line []byte) (*reply, error) {
 		return nil, fmt.Errorf("the command printed %q, which is not a JSON object: logs belong on standard error", excerpt(string(line)))
 	}
 	var rep reply
-	if err := json.Unmarshal(line, &rep); err != nil {
+	if err := unmarshalReply(line, &rep); err != nil {
 		// Python writes NaN as a bare word, so one item can spoil the line.
 		return nil, faultf(badItem, "the reply cannot be read (%v): %s", err, excerpt(string(line)))
 	}
@@ -86,7 +86,7 @@ func (rep *reply) results(items int) ([]result, error) {
 	}
 	results := make([]result, items)
 	for i, raw := range rep.Results {
-		if err := json.Unmarshal(raw, &results[i]); err != nil {
+		if err := unmarshalReply(raw, &results[i]); err != nil {
 			results[i].Error = fmt.Sprintf(`the result should be an object such as {"score": 0.5}, and is %s`, excerpt(string(raw)))
 		}
 		results[i].raw = raw

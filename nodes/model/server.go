@@ -184,7 +184,7 @@ func (s *server) send(ctx context.Context, j *job, items []item) ([]result, erro
 
 // decode reads a reply whose syntax is known to be right.
 func decode(body []byte, into any) error {
-	if err := json.Unmarshal(body, into); err != nil {
+	if err := unmarshalReply(body, into); err != nil {
 		return faultf(transient, "the reply has an unexpected form: %s", excerpt(string(body)))
 	}
 	return nil
