@@ -13,7 +13,7 @@ from transformers import AttentionInterface, AttentionMaskInterface, AutoModelFo
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
-from . import loading, tokens
+from . import cpu, loading, tokens
 from .protocol import Fatal, Json, Request
 
 Head = tuple[int, int]
@@ -157,7 +157,7 @@ class Reader:
         probes = []
         for piece in torch.split(torch.tensor(ids, device=self.model.device), SLICE_TOKENS):
             probes.append(Probe(heads, record))
-            with contextlib.suppress(LastLayerDone):
+            with contextlib.suppress(LastLayerDone), cpu.fast_products(self.model.device):
                 self.model(input_ids=piece[None], cache=cache, use_cache=True, probe=probes[-1])
         return probes
 

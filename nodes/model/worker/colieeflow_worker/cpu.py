@@ -13,7 +13,7 @@ LEAST_ROWS = 64
 
 
 class ThroughOneDNN(TorchFunctionMode):
-    """Sends fp32 linear layers to oneDNN."""
+    """Sends fp32 linear layers, and so their gradients, to oneDNN."""
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if function is linear and not kwargs and suits(args[0]):
@@ -22,6 +22,8 @@ class ThroughOneDNN(TorchFunctionMode):
 
 
 def suits(x: torch.Tensor) -> bool:
+    if x.is_mkldnn:  # an inner context has sent it already
+        return False
     exact = x.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
     return exact and x.shape[:-1].numel() >= LEAST_ROWS
 
@@ -34,5 +36,5 @@ def mkl_is_slow() -> bool:
 
 
 def fast_products(device: torch.device) -> contextlib.AbstractContextManager[Any]:
-    """Returns a context for inference. It sees every call to torch, which would only slow a GPU."""
+    """Returns a context for forward passes. It sees every call to torch, which would only slow a GPU."""
     return ThroughOneDNN() if device.type == "cpu" and mkl_is_slow() else contextlib.nullcontext()

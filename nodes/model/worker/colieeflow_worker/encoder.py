@@ -11,7 +11,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from transformers import MODEL_MAPPING, AutoModel
 
-from . import batching, loading, training
+from . import batching, cpu, loading, training
 from .protocol import Fatal, Json, Request
 
 T = TypeVar("T")
@@ -38,7 +38,8 @@ class Encoder(nn.Module):
         self.limit = loading.max_length(request.model, config, self.tokenizer)
 
     def forward(self, **inputs: Tensor) -> Tensor:
-        with torch.autocast(self.device.type, self.precision, enabled=self.precision != torch.float32):
+        lower = self.precision != torch.float32
+        with torch.autocast(self.device.type, self.precision, enabled=lower), cpu.fast_products(self.device):
             states: Tensor = self.model(**inputs).last_hidden_state
         return states.float()
 

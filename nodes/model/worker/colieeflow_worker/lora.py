@@ -1,5 +1,6 @@
 """Fine-tunes a reranker with low-rank adapters, and merges them into it."""
 
+import contextlib
 import dataclasses
 import itertools
 from pathlib import Path
@@ -9,7 +10,7 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from torch.nn.functional import binary_cross_entropy_with_logits
 from transformers import AutoModelForSequenceClassification
 
-from . import loading, score, training
+from . import cpu, loading, score, training
 from .pairs import Encoded
 from .protocol import Json, Request
 
@@ -35,7 +36,9 @@ def fit_lora(request: Request) -> list[Json]:
         return binary_cross_entropy_with_logits(log_odds, log_odds.new_tensor([label for _, _, label in pairs]))
 
     def loss(pairs: list[Pair]) -> torch.Tensor:
-        return cross_entropy(scorer.log_odds(encode(pairs)), pairs)
+        # The backward pass would recompute a layer outside the context, and then refuse it for being different.
+        with contextlib.nullcontext() if recomputes(scorer) else cpu.fast_products(scorer.device):
+            return cross_entropy(scorer.log_odds(encode(pairs)), pairs)
 
     def held_out_loss() -> float:
         log_odds = itertools.chain(*(scorer.all_log_odds(encode(part)) for part in parts(data["held_out"])))
@@ -51,8 +54,12 @@ def parts(pairs: list[Pair], size: int = 64) -> list[list[Pair]]:
     return [pairs[i : i + size] for i in range(0, len(pairs), size)]
 
 
+def recomputes(scorer: score.Scorer) -> bool:
+    return bool(scorer.encoder.limit > RECOMPUTE_TOKENS and scorer.model.supports_gradient_checkpointing)
+
+
 def adapt(scorer: score.Scorer, adapter: Json) -> PeftModel:
-    if scorer.encoder.limit > RECOMPUTE_TOKENS and scorer.model.supports_gradient_checkpointing:
+    if recomputes(scorer):
         scorer.model.activation_checkpointing_enable()
     config = LoraConfig(
         r=adapter["rank"],

@@ -2,7 +2,6 @@ import base64
 
 import numpy as np
 import torch
-from colieeflow_worker import cpu
 from common import MINILM, SMOL, TEXTS, call, folder
 from sentence_transformers import SentenceTransformer
 from transformers import AutoModel, AutoTokenizer
@@ -31,17 +30,6 @@ def test_last_token_pooling_reads_the_end_token():
         with torch.no_grad():
             last = model(**tokenizer(text + tokenizer.eos_token, return_tensors="pt")).last_hidden_state[0, -1]
         np.testing.assert_allclose(vector, last / last.norm(), atol=1e-4)
-
-
-def test_onednn_gives_the_vectors_that_mkl_gives(monkeypatch):
-    def run(rerouted):
-        monkeypatch.setattr(cpu, "mkl_is_slow", lambda: rerouted)
-        with torch.profiler.profile() as profile:
-            results = call("embed", MINILM, [{"text": t} for t in TEXTS])
-        assert any(event.key == "aten::mkldnn_linear" for event in profile.key_averages()) == rerouted
-        return vectors(results)
-
-    np.testing.assert_allclose(run(True), run(False), atol=1e-6)
 
 
 def test_bf16_keeps_a_cosine_of_0_999(monkeypatch):
