@@ -10,16 +10,20 @@ import maxsim_cpu
 import numpy as np
 from numpy.typing import NDArray
 
+from embeddings import Embedder, embed
 from harness import Bench, Row, step_seconds, wall
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 
 K = 200
-EMBEDDERS = {
-    "MiniLM, dim 384": "sentence-transformers/all-MiniLM-L6-v2",
-    "MPNet, dim 768": "sentence-transformers/all-mpnet-base-v2",
-}
+E5 = Embedder("intfloat/e5-large-v2", words=4, prefix="passage: ", layers=4)
+REAL = [
+    ("MiniLM", Embedder("sentence-transformers/all-MiniLM-L6-v2"), 384),
+    ("MPNet", Embedder("sentence-transformers/all-mpnet-base-v2"), 768),
+    ("E5-large", E5, 1024),
+    ("four layers of E5-large", E5, 4096),  # the embedders of this size need a GPU
+]
 PIPELINE = f"""
 nodes:
   queries: {{use: load.vectors, file: queries.npy, ids: queries.txt}}
@@ -76,23 +80,6 @@ def scattered(texts: int, dim: int) -> Texts:
     """Random unit vectors, whose scores lie too close together for a screen in 8 bits: our worst case."""
     starts = layout(texts)
     return unit(np.random.default_rng(dim).standard_normal((starts[-1], dim), dtype=np.float32), starts)
-
-
-def embedded(bench: Bench, texts: int, model: str) -> Texts:
-    """Passages of real cases. Chunks have only 8 words, so that a CPU can embed them all."""
-    starts, path = layout(texts), bench.kept / f"{model.split('/')[1]}-{texts}.npy"
-    if not path.exists():
-        cases = sorted((bench.data() / "task1-irled" / "train" / "cases").glob("*.txt"))
-        words = [word for case in cases for word in case.read_text(errors="replace").split()]
-        gap, chunks = len(words) // texts, list[str]()
-        for place, count in zip(np.random.default_rng(2).permutation(texts) * gap, np.diff(starts), strict=True):
-            chunks += (" ".join(words[place + 8 * i : place + 8 * i + 8]) for i in range(count))
-        import torch
-        from sentence_transformers import SentenceTransformer
-
-        dtype = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
-        np.save(path, SentenceTransformer(model, model_kwargs={"dtype": dtype}).encode(chunks, batch_size=64))
-    return unit(np.load(path), starts)
 
 
 def by_numpy(queries: Texts, docs: Texts, block: int) -> Floats:
@@ -172,6 +159,7 @@ def run(bench: Bench) -> Iterator[Row]:
         for dim in (384, 1024, 4096):
             if bench.only in (work := f"MaxSim, {make.__name__}, dim {dim}"):
                 yield compare(bench, work, make(texts, dim), target)
-    for name, model in EMBEDDERS.items():
-        if bench.only in (work := f"MaxSim, {name}"):
-            yield compare(bench, work, embedded(bench, texts, model), 2)
+    starts = layout(texts)
+    for name, embedder, dim in REAL:
+        if bench.only in (work := f"MaxSim, {name}, dim {dim}"):
+            yield compare(bench, work, unit(embed(bench, embedder, np.diff(starts), dim), starts), 2)
