@@ -93,8 +93,8 @@ def commands(bench: Bench, task: str, data: Path, flags: list[str], kinds: Count
     kinds |= own
     submission = next(iter(report["runs"].values()))["files"]["submission"]
     for command in ("run", "check", "plan", "graph", "show submission", "audit", "report"):
-        name, *arguments = command.split()
-        yield command, wall(partial(output, program, name, pipeline, *arguments, *shared))
+        name, *more = command.split()
+        yield command, wall(partial(output, program, name, pipeline, *more, *shared))
     yield (
         "validate",
         wall(lambda: output(program, "validate", "--task", task.removeprefix("task"), "--data", data, submission)),
@@ -103,12 +103,18 @@ def commands(bench: Bench, task: str, data: Path, flags: list[str], kinds: Count
         yield f"cache {upkeep}", wall(partial(output, program, "cache", upkeep, "--cache", cache))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def arguments(description: str) -> tuple[argparse.Namespace, list[str]]:
+    """Returns a survey's own arguments, and those that go to every command."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
     parser.add_argument("--work", type=Path, default=ROOT / "bench" / ".work", help="folder for binaries and inputs")
     args, flags = parser.parse_known_args()
     args.work.mkdir(parents=True, exist_ok=True)
+    return args, flags
+
+
+def main() -> None:
+    args, flags = arguments(__doc__)
     cells: dict[str, list[str]] = {}
     kinds = Counter[str]()
     with tempfile.TemporaryDirectory(dir=args.work) as scratch:
