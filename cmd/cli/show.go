@@ -30,6 +30,11 @@ Write NODE@SPLIT for another split than the evaluated one.`,
 			return usageErrorf("show takes one run")
 		}
 		plan, err := s.plan(req)
+		// Below an @ a split is whole, but the evaluated one is limited however it is named.
+		if node, split, _ := strings.Cut(args[0], "@"); err == nil && s.limit > 0 && s.folds == 0 && split == plan.Split {
+			req.Inspect = []string{node}
+			plan, err = s.plan(req)
+		}
 		if err != nil {
 			return err
 		}
