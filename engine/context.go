@@ -18,6 +18,8 @@ type scope struct {
 	// guessedInput is fixed before the step starts; the step itself sets guess.
 	guessedInput bool
 	guess        atomic.Bool
+	// queued is the time that the step has waited for its turn.
+	queued time.Duration
 
 	mu    sync.Mutex
 	notes []string
@@ -41,6 +43,14 @@ func Waiting(ctx context.Context, wait func()) {
 	} else {
 		wait()
 	}
+}
+
+// Queued is Waiting for a turn at something that other steps use. That time is
+// theirs, and is left out of this step's seconds.
+func Queued(ctx context.Context, wait func()) {
+	start := time.Now()
+	Waiting(ctx, wait)
+	scopeOf(ctx).queued += time.Since(start)
 }
 
 // Dry reports whether the step belongs to a dry run, which stores nothing.

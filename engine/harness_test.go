@@ -139,7 +139,9 @@ type trace struct {
 	// values holds each finished target, and ran the names of the steps that ran, sorted.
 	values map[string]any
 	ran    []string
-	err    error
+	// seconds holds the time of each step that ran.
+	seconds map[string]float64
+	err     error
 }
 
 func (tr trace) text(node string) string {
@@ -161,7 +163,7 @@ func (p *project) try(ctx context.Context) (tr trace) {
 	if err != nil {
 		return trace{err: err}
 	}
-	tr.values = map[string]any{}
+	tr.values, tr.seconds = map[string]any{}, map[string]float64{}
 	for _, target := range plan.Variants[0].Targets() {
 		if result.Outcome(target.Step).Done() {
 			tr.values[target.Node], err = result.Value(target.Step)
@@ -170,7 +172,7 @@ func (p *project) try(ctx context.Context) (tr trace) {
 	}
 	for _, s := range plan.Steps {
 		if o := result.Outcome(s); o.Done() && !o.Cached {
-			tr.ran = append(tr.ran, s.Name())
+			tr.ran, tr.seconds[s.Name()] = append(tr.ran, s.Name()), o.Seconds
 		}
 	}
 	slices.Sort(tr.ran)

@@ -55,7 +55,7 @@ func (r *Result) perform(ctx context.Context, a *attempt, values []any) (value a
 	if executor == nil || len(s.Models) > 0 || s.Added() || !executor.Takes(s) {
 		start := time.Now()
 		value, err = s.call(ctx, values)
-		return value, time.Since(start).Seconds(), err
+		return value, (time.Since(start) - scopeOf(ctx).queued).Seconds(), err
 	}
 	p, err := a.pack(values)
 	if err != nil {

@@ -137,6 +137,19 @@ func TestWaitingFreesTheSlot(t *testing.T) {
 	}
 }
 
+func TestAStepsSecondsLeaveOutItsQueue(t *testing.T) {
+	const turn = 200 * time.Millisecond
+	waits := map[string]func(context.Context, func()){"queued": engine.Queued, "waiting": engine.Waiting}
+	p := newProject(t, "nodes: {a: {use: test.hook, text: queued}, b: {use: test.hook, text: waiting}}\noutput: [a, b]",
+		hookKind(func(ctx context.Context, n hook) (word, error) {
+			waits[n.Text](ctx, func() { time.Sleep(turn) })
+			return word{}, nil
+		}))
+	if seconds := p.run(t).seconds; seconds["a"] >= turn.Seconds() || seconds["b"] < turn.Seconds() {
+		t.Fatalf("got %v, want the wait counted for b alone", seconds)
+	}
+}
+
 func TestCommandsOnOneCacheShareWork(t *testing.T) {
 	var g gauge
 	p := newProject(t, fan(12), g.kind(g.meet(0)))

@@ -45,7 +45,7 @@ func (h *Hub) device(name string) *device {
 
 func (d *device) acquire(ctx context.Context, tenant string) (release func(), err error) {
 	if !d.enter(tenant) {
-		engine.Waiting(ctx, func() {
+		engine.Queued(ctx, func() {
 			for err == nil && !d.enter(tenant) {
 				err = engine.Sleep(ctx, pollEvery)
 			}
