@@ -1,16 +1,14 @@
 """Times each kind of node that needs a model, with real small models, on small and large inputs.
 
-The small inputs are the examples. The large ones are survey.py's, with as many queries as a CPU gets through in
-minutes. Other arguments go to every command.
+The small inputs are the examples. The large ones are survey.py's, cut to what a CPU gets through in minutes: fewer
+queries and, for Task 1, a smaller pool. Other arguments go to every command.
 """
 
-import json
 import tempfile
 from collections import defaultdict
-from functools import partial
 from pathlib import Path
 
-from harness import ROOT, Bench, output, wall
+from harness import ROOT, Bench
 from survey import arguments, large
 from workloads.task1 import spliced
 
@@ -28,20 +26,11 @@ CUTS = {
 
 
 def kinds(bench: Bench, task: str, data: Path, flags: list[str]) -> dict[str, float]:
-    """Makes the paper's three runs from a cold cache, and returns each kind's seconds.
-
-    Each step gets a command of its own: within one command, a step's time includes its wait for the device.
-    """
-    program, pipelines, seconds = bench.program(), ROOT / "pipelines", defaultdict[str, float](float)
-    pipeline, models = pipelines / f"{task}.yaml", pipelines / "models" / "small.yaml"
-    with tempfile.TemporaryDirectory(dir=bench.scratch) as cache:
-        for run in ("run1", "run2", "run3"):
-            shared = [f"--run={run}", f"--models={models}", f"--set=data={data}", f"--cache={cache}", *flags]
-            for step in json.loads(output(program, "plan", pipeline, "--json", *shared))["steps"]:
-                if not step["cached"]:
-                    # A split that is named is taken whole, whatever --limit says.
-                    node = f"{step['node']}@{step['split']}".removesuffix("@test")
-                    seconds[step["kind"]] += wall(partial(output, program, "show", pipeline, node, *shared))
+    """Makes the paper's three runs from a cold cache, one step at a time, and returns each kind's seconds."""
+    pipelines, seconds = ROOT / "pipelines", defaultdict[str, float](float)
+    shared = ["--run=run1,run2,run3", f"--models={pipelines / 'models' / 'small.yaml'}", "--jobs=1"]
+    for step in bench.run(pipelines / f"{task}.yaml", f"--set=data={data}", *shared, *flags)["steps"]:
+        seconds[step["kind"]] += step["seconds"]
     return seconds
 
 
