@@ -9,6 +9,7 @@ import importlib
 import os
 import sys
 import tempfile
+import traceback
 from pathlib import Path
 
 from harness import ROOT, Bench, Row, Skip
@@ -38,6 +39,7 @@ def main() -> None:
     kept = args.work.resolve()
     kept.mkdir(parents=True, exist_ok=True)
     print("| Work | Ours (s) | Peers (s) | Ratio to the fastest | Target | Check |\n|---|---|---|---|---|---|")
+    failed = []
     for name in args.workloads or known:
         with tempfile.TemporaryDirectory(dir=kept) as scratch:
             bench = Bench(Path(scratch), kept, args.repeats, args.quick, args.only)
@@ -46,6 +48,11 @@ def main() -> None:
                     print(line(row), flush=True)
             except Skip as reason:
                 print(f"{name}: skipped, because {reason}", file=sys.stderr)
+            except Exception:  # the other workloads may take an hour, and need not wait for a repair
+                traceback.print_exc()
+                failed.append(name)
+    if failed:
+        sys.exit(f"failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":
