@@ -9,8 +9,11 @@ import (
 
 // A product is a step's output: its record, and its value while that is in memory.
 type product struct {
-	record  *cache.Record
-	typ     reflect.Type
+	record *cache.Record
+	typ    reflect.Type
+	size   int64 // of the value
+	// reread, for the output of a Rereader, takes the place of the store.
+	reread  func() (any, error)
 	loading sync.Mutex
 
 	// The shelf's lock guards the rest.
@@ -31,7 +34,7 @@ type shelf struct {
 func (s *shelf) put(p *product, value any) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p.value, s.held, s.queue = value, s.held+p.record.Size, append(s.queue, p)
+	p.value, s.held, s.queue = value, s.held+p.size, append(s.queue, p)
 	for s.held > s.budget && len(s.queue) > 1 {
 		// One that is not yet stored is dropped as soon as it is.
 		s.queue[0].retired = true
@@ -42,7 +45,7 @@ func (s *shelf) put(p *product, value any) {
 
 func (s *shelf) drop(p *product) {
 	if p.value != nil && p.stored && p.retired {
-		p.value, s.held = nil, s.held-p.record.Size
+		p.value, s.held = nil, s.held-p.size
 	}
 }
 
@@ -72,12 +75,20 @@ func (s *shelf) load(store *cache.Store, p *product) (any, error) {
 	if value != nil {
 		return value, nil
 	}
-	data, err := store.Value(p.record)
-	if err == nil {
-		value, err = decode(p.typ, data)
-	}
+	value, err := p.read(store)
 	if err == nil {
 		s.put(p, value)
 	}
 	return value, err
+}
+
+func (p *product) read(store *cache.Store) (any, error) {
+	if p.reread != nil {
+		return p.reread()
+	}
+	data, err := store.Value(p.record)
+	if err != nil {
+		return nil, err
+	}
+	return decode(p.typ, data)
 }

@@ -87,7 +87,9 @@ func (r *Result) lookup(a *attempt) (o Outcome, hit bool, err error) {
 		return o, false, err
 	}
 	record.Manifest = "" // nothing reads it again, and a large plan has many
-	r.task(a.step).product.Store(&product{record: record, typ: a.step.Kind.Output, stored: true})
+	p := r.newProduct(a, record)
+	p.stored = true
+	r.task(a.step).product.Store(p)
 	return Outcome{Cached: true, Saved: record.Seconds, Digest: record.Digest, Size: record.Size, Notes: record.Notes}, true, nil
 }
 
@@ -114,7 +116,7 @@ const workingSet = 3
 func (r *Result) admit(a *attempt) (leave func(), err error) {
 	var need int64
 	for _, in := range a.inputs {
-		need = min(need+workingSet*in.record.Size, r.opts.Memory)
+		need = min(need+workingSet*in.size, r.opts.Memory)
 	}
 	if err := r.memory.Acquire(r.ctx, need); err != nil {
 		return nil, err
@@ -205,6 +207,7 @@ func (r *Result) compute(a *attempt) (*product, [][]byte, Outcome, error) {
 	if err != nil {
 		return nil, nil, o, fmt.Errorf("cannot encode its output: %w", err)
 	}
+	parts = a.storedForm(parts)
 	o.Digest, o.Notes = cache.Sum(parts...), slices.Compact(slices.Sorted(slices.Values(work.notes)))
 	for _, part := range parts {
 		o.Size += int64(len(part))
@@ -212,10 +215,10 @@ func (r *Result) compute(a *attempt) (*product, [][]byte, Outcome, error) {
 	if err := r.verify(a, o.Digest); err != nil {
 		return nil, nil, o, err
 	}
-	p := &product{typ: s.Kind.Output, record: &cache.Record{
+	p := r.newProduct(a, &cache.Record{
 		Manifest: a.manifest, Digest: o.Digest, Size: o.Size, Notes: o.Notes, Name: r.Plan.recordName(s), Made: time.Now().UnixNano(),
 		Seconds: o.Seconds,
-	}}
+	})
 	r.shelf.put(p, value)
 	r.task(s).product.Store(p)
 	return p, parts, o, nil

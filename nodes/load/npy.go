@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -33,6 +34,21 @@ var (
 	npyShape   = regexp.MustCompile(`'shape':\s*\(([^)]*)\)`)
 	npyFortran = regexp.MustCompile(`'fortran_order':\s*True`)
 )
+
+// openNPY opens a file and reads its header.
+func openNPY(path string) (f *os.File, h npyHeader, err error) {
+	if f, err = os.Open(path); err != nil {
+		return nil, h, err
+	}
+	info, err := f.Stat()
+	if err == nil {
+		h, err = readNPYHeader(f, info.Size())
+	}
+	if err != nil {
+		return nil, h, errors.Join(err, f.Close())
+	}
+	return f, h, nil
+}
 
 // readNPYHeader reads the start of a file of size bytes.
 func readNPYHeader(r io.Reader, size int64) (h npyHeader, err error) {

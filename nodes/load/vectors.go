@@ -3,7 +3,6 @@ package load
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
@@ -26,6 +25,16 @@ type Vectors struct {
 	Space string `param:"space"`
 }
 
+// OutputSize implements engine.Rereader.
+func (n Vectors) OutputSize() int64 {
+	f, h, err := openNPY(string(n.File))
+	if err != nil {
+		return 0
+	}
+	defer f.Close()
+	return 4 * int64(h.rows) * int64(h.cols)
+}
+
 // Run implements engine.Node.
 func (n Vectors) Run(ctx context.Context) (ir.Vectors, error) {
 	text, err := textfile.Read(ctx, string(n.IDs))
@@ -40,19 +49,11 @@ func (n Vectors) Run(ctx context.Context) (ir.Vectors, error) {
 		ids = append(ids, id)
 	}
 	path := string(n.File)
-	f, err := os.Open(path)
+	f, h, err := openNPY(path)
 	if err != nil {
 		return ir.Vectors{}, engine.BadInput(path, 0, "%w", err)
 	}
 	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return ir.Vectors{}, engine.BadInput(path, 0, "%w", err)
-	}
-	h, err := readNPYHeader(f, info.Size())
-	if err != nil {
-		return ir.Vectors{}, engine.BadInput(path, 0, "%w", err)
-	}
 	if h.rows != len(ids) {
 		return ir.Vectors{}, engine.BadInput(string(n.IDs), 0, "%d ids for the %d rows of %s: give one id a line, with no header", len(ids), h.rows, path)
 	}
