@@ -12,7 +12,8 @@ import (
 )
 
 // Vectors reads embeddings that were made elsewhere. They are used as they are,
-// so scale them to length 1 first if you want cosines.
+// so scale them to length 1 first if you want cosines. The cache keeps no copy:
+// a step that needs them reads the file again.
 type Vectors struct {
 	// File is a NumPy .npy array with one vector in each row, of float32. float16
 	// and float64 are converted.
