@@ -45,7 +45,7 @@ func (p *planner) declare(scope *pipeline.Scope, name, split string) *declaratio
 			return d
 		}
 	}
-	d := &declaration{name: name, decoder: decoder{Resolver: &pipeline.Resolver{Scope: scope, Split: split}, roles: p.roles}}
+	d := &declaration{name: name, Resolver: &pipeline.Resolver{Scope: scope, Split: split}, roles: p.roles}
 	p.declarations[nodeInSplit{name, split}] = append(known, d)
 	p.decode(d, d.Node(name))
 	p.report(name, d.Errors)

@@ -140,8 +140,7 @@ func (p *Plan) Run(ctx context.Context, store *cache.Store, opts Options) (*Resu
 // ready step first, so that a value is used and released soon after it is made.
 func (r *Result) schedule() {
 	var ready []*Step
-	for i := len(r.Plan.Steps) - 1; i >= 0; i-- {
-		s := r.Plan.Steps[i]
+	for _, s := range slices.Backward(r.Plan.Steps) {
 		if r.task(s).waiting = len(s.Inputs); len(s.Inputs) == 0 {
 			ready = append(ready, s)
 		}

@@ -63,7 +63,7 @@ func (s Scores) Values() map[string]float64 {
 
 // Only returns the sample over the queries that pass.
 func (s Sample) Only(keep func(query string) bool) Sample {
-	out := Sample{Metric: ir.Metric{Name: s.Name}}
+	out := Sample{Name: s.Name}
 	for i, query := range s.Queries {
 		if keep(query) {
 			out.Queries, out.Num = append(out.Queries, query), append(out.Num, s.Num[i])

@@ -25,7 +25,7 @@ func TestAgreesWithTrecEval(t *testing.T) {
 	path := func(name string) engine.Path { return engine.Path(filepath.Join(root, "trec", name)) }
 	theirs := map[string]string{"map": "map", "mrr": "recip_rank", "rprec": "Rprec", "precision": "set_P", "recall": "set_recall"}
 	names := []string{"map", "mrr", "rprec"}
-	for _, k := range strings.Fields("5 10 15 20 30 100 200 500 1000") {
+	for k := range strings.FieldsSeq("5 10 15 20 30 100 200 500 1000") {
 		for ours, name := range map[string]string{"p@": "P_", "recall@": "recall_", "ndcg@": "ndcg_cut_"} {
 			names, theirs[ours+k] = append(names, ours+k), name+k
 		}
@@ -47,8 +47,8 @@ func TestAgreesWithTrecEval(t *testing.T) {
 			}
 		}
 		run, _ := nodetest.Run(t, load.Run{File: path(results)})
-		ranked, _ := nodetest.Run(t, eval.Ranking{Ranking: run, Scope: eval.Scope{Labels: labels}, Metrics: names})
-		sets, _ := nodetest.Run(t, eval.Selection{Selected: run, Scope: eval.Scope{Labels: labels}, Average: "macro"})
+		ranked, _ := nodetest.Run(t, eval.Ranking{Ranking: run, Labels: labels, Metrics: names})
+		sets, _ := nodetest.Run(t, eval.Selection{Selected: run, Labels: labels, Average: "macro"})
 		for _, m := range append(ranked.Items, sets.Items[1:]...) {
 			compare(m.Name, "all", m.Value())
 			for i, query := range ranked.Queries {

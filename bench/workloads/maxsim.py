@@ -44,7 +44,7 @@ class Texts:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def part(self, start: int, end: int) -> "Texts":
+    def part(self, start: int, end: int) -> Texts:
         starts = self.starts[start : end + 1]
         return Texts(self.vectors[starts[0] : starts[-1]], starts - starts[0])
 

@@ -2,15 +2,14 @@ package pipeline
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
 
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // Limits on YAML, far above real use. A generated pipeline of 100,000 steps
@@ -66,7 +65,7 @@ func parse(source *Source, ds *Diagnostics) *Value {
 	}
 	dec := yaml.NewDecoder(strings.NewReader(source.text))
 	c := converter{source: source, ds: ds, anchors: map[*yaml.Node]*Value{}}
-	root := &Value{Pos: Pos{Source: source}}
+	root := &Value{Source: source}
 	for {
 		var doc yaml.Node
 		switch err := dec.Decode(&doc); {
@@ -89,24 +88,24 @@ func parse(source *Source, ds *Diagnostics) *Value {
 }
 
 func syntaxError(source *Source, err error, ds *Diagnostics) {
-	at, message := Pos{Source: source, Line: 1}, strings.TrimPrefix(err.Error(), "yaml: ")
-	if m := regexp.MustCompile(`^line (\d+): (.*)`).FindStringSubmatch(message); m != nil {
-		at.Line, _ = strconv.Atoi(m[1])
-		// For these faults yaml.v3 counts from 0, and gives the line where the block began.
-		if message = m[2]; strings.HasPrefix(message, "did not find expected") && !strings.HasSuffix(message, "':'") {
-			at.Line++
-			message += ", on this line or below"
-		}
-	} else if strings.Contains(message, "UTF-8") || strings.Contains(message, "control characters") {
-		at.Line, message = 0, message+": save the file as UTF-8"
+	fault, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		fault = &yaml.LoadError{Message: err.Error()}
 	}
-	if at.Line > 0 && strings.Contains(source.text, "\n\t") {
+	at, message := fault.Mark, fault.Message
+	switch {
+	case fault.Stage == yaml.ReaderStage:
+		message += ": save the file as UTF-8"
+	case strings.Contains(source.text, "\n\t"):
 		message += " (the file is indented with tabs, which YAML forbids)"
+	case fault.ContextMark.Line > 0 && fault.ContextMark.Line < at.Line:
+		// An open quote or bracket is noticed only further down.
+		message += fmt.Sprintf(" %s that starts on line %d", fault.ContextMsg, fault.ContextMark.Line)
 	}
-	ds.Addf(at, "bad YAML: %s", message)
+	ds.Addf(Pos{source, at.Line, at.Column}, "bad YAML: %s", message)
 }
 
-// A converter makes Values from yaml.v3's nodes, which accept repeated keys and
+// A converter makes Values from the parser's nodes, which accept repeated keys and
 // aliases of any size.
 type converter struct {
 	source  *Source

@@ -20,9 +20,9 @@ func TestCutoffs(t *testing.T) {
 		{Threshold{Ranking: r, Ratio: new(0.75)}, "p a=8; q b=4 c=3; r; s"},
 		{Threshold{Ranking: r, Margin: new(1.0)}, "p a=8; q b=4 c=3; r d=0; s"},
 		{Threshold{Ranking: r, Score: new(4.0), Ratio: new(0.75)}, "p a=8; q b=4; r; s"},
-		{Threshold{Ranking: r, Score: new(1.0), Bounds: Bounds{Least: 1, Most: 1}}, "p a=8; q b=4; r d=0; s"},
+		{Threshold{Ranking: r, Score: new(1.0), Least: 1, Most: 1}, "p a=8; q b=4; r d=0; s"},
 		{Adaptive{Ranking: r, Counts: counts}, "p a=8 b=4; q b=4 c=3; r; s"},
-		{Adaptive{Ranking: r, Counts: counts, Bounds: Bounds{Least: 1, Most: 1}}, "p a=8; q b=4; r d=0; s"},
+		{Adaptive{Ranking: r, Counts: counts, Least: 1, Most: 1}, "p a=8; q b=4; r d=0; s"},
 		{BestQuery{Ranking: r, Keep: 1}, "p a=8 b=4; q c=3; r d=0; s"},
 		{BestQuery{Ranking: r, Keep: 2}, "p a=8 b=4 c=2; q b=4 c=3; r d=0; s"},
 	} {
@@ -39,7 +39,7 @@ func TestCutoffsThatHaveNoMeaning(t *testing.T) {
 	if _, err := (Adaptive{Ranking: r}).Run(t.Context()); err == nil {
 		t.Error("a query with no count was accepted")
 	}
-	if (Threshold{}).Check() == nil || (Threshold{Score: new(1.0), Bounds: Bounds{Least: 3, Most: 2}}).Check() == nil {
+	if (Threshold{}).Check() == nil || (Threshold{Score: new(1.0), Least: 3, Most: 2}).Check() == nil {
 		t.Error("a threshold with no rule, or with least above most, was accepted")
 	}
 }

@@ -36,7 +36,7 @@ type FitLSA struct {
 
 var fitLSADefaults = FitLSA{
 	Dim: 128, Sample: 16000, Terms: 12000, Iterations: 2,
-	Options: lex.Options{Ngrams: []int{1}, Stem: true, Stop: true},
+	Ngrams: []int{1}, Stem: true, Stop: true,
 }
 
 // Run implements engine.Node.

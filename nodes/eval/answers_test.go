@@ -42,7 +42,7 @@ func TestTask3FiguresOf2026(t *testing.T) {
 		}
 	}
 	task3 := Answers{Answers: answers, Labels: gold, Selected: &selected, Articles: &articles}
-	expect(Selection{Selected: selected, Scope: Scope{Labels: articles}, Average: "macro"}.Run(t.Context()))(0.2224, 90.0/1640, 1)
+	expect(Selection{Selected: selected, Labels: articles, Average: "macro"}.Run(t.Context()))(0.2224, 90.0/1640, 1)
 	expect(task3.Run(t.Context()))(0.9512, 0.9512, 1)
 
 	// A right answer that lacks one of its three articles no longer counts.

@@ -62,7 +62,7 @@ func TestThePapersFigures(t *testing.T) {
 }
 
 func TestWhichQueriesAreScored(t *testing.T) {
-	n := eval.Selection{Selected: nodetest.Ranking(t, "p a=1; extra a=1"), Scope: eval.Scope{Labels: nodetest.Labels("p a; q a b c")}}
+	n := eval.Selection{Selected: nodetest.Ranking(t, "p a=1; extra a=1"), Labels: nodetest.Labels("p a; q a b c")}
 	notes := wantReport(t, n, "f1=0.4000 precision=1.0000 recall=0.2500")
 	if !strings.Contains(notes, "not scored: extra") || !strings.Contains(notes, "misses: q") {
 		t.Errorf("notes: %q", notes)
@@ -79,10 +79,10 @@ func TestWhichQueriesAreScored(t *testing.T) {
 
 func TestDroppedZerosAreNotScoredAsWrong(t *testing.T) {
 	for results, labels := range map[string]string{"826 2=1 120=0": "826 002 120", "826 002=1": "826 2"} {
-		_, err := eval.Selection{Selected: nodetest.Ranking(t, results), Scope: eval.Scope{Labels: nodetest.Labels(labels)}}.Run(t.Context())
+		_, err := eval.Selection{Selected: nodetest.Ranking(t, results), Labels: nodetest.Labels(labels)}.Run(t.Context())
 		nodetest.WantBadInput(t, err, "leading zeros count")
 	}
-	both := eval.Selection{Selected: nodetest.Ranking(t, "q 2=1 03=0"), Scope: eval.Scope{Labels: nodetest.Labels("q 02 03")}}
+	both := eval.Selection{Selected: nodetest.Ranking(t, "q 2=1 03=0"), Labels: nodetest.Labels("q 02 03")}
 	wantReport(t, both, "f1=0.5000 precision=0.5000 recall=0.5000")
 }
 
@@ -91,7 +91,7 @@ func TestGradedRanking(t *testing.T) {
 	labels.Queries[0].Grades = []int{1, 3, 2}
 	n := eval.Ranking{
 		Ranking: nodetest.Ranking(t, "p x=4 a=3 y=2 b=1; q a=1"),
-		Scope:   eval.Scope{Labels: labels},
+		Labels:  labels,
 		Metrics: []string{"map", "mrr", "rprec", "p@10", "recall@2", "ndcg@4"},
 	}
 	// q halves each of p's scores. Its nDCG is (1/log2(3) + 3/log2(5)) / (3 + 2/log2(3) + 1/2).
@@ -107,7 +107,7 @@ func TestCostOfAFilter(t *testing.T) {
 	pool := func(allowed ...bool) *ir.Pool {
 		return &ir.Pool{Docs: []string{"a", "b", "c", "d"}, Rows: []ir.PoolRow{ir.NewPoolRow("q", allowed)}}
 	}
-	n := eval.Pool{Pool: *pool(true, false, false, true), Scope: eval.Scope{Labels: nodetest.Labels("q a b c")}}
+	n := eval.Pool{Pool: *pool(true, false, false, true), Labels: nodetest.Labels("q a b c")}
 	wantReport(t, n, "gold_lost=2.0000 gold_kept=0.3333 candidates=2.0000")
 	n.Before = pool(true, true, false, true)
 	wantReport(t, n, "gold_lost=1.0000 gold_kept=0.5000 candidates=2.0000")

@@ -56,7 +56,7 @@ type Ranking struct {
 	Anchor bool `param:"anchor"`
 }
 
-var rankingDefaults = Ranking{Examples: Examples{Folds: 4, Seed: 1}, Loss: string(loss.BCE), Anchor: true}
+var rankingDefaults = Ranking{Folds: 4, Seed: 1, Loss: string(loss.BCE), Anchor: true}
 
 // fit fits a ranker around learn, whose rounds are called unit.
 func (n Ranking) fit(ctx context.Context, unit string, learn func(loss.Problem) (ensemble.Model, []float32, error)) (Ranker, error) {

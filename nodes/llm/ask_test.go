@@ -91,7 +91,7 @@ func TestSamplesAreSeparateCallsThatVote(t *testing.T) {
 	prompts, fake := scripted("Yes|No|No")
 	replies := must(Ask{Prompts: prompts, Model: fake.Role(t), Expect: "answer", Samples: 3, Attempts: 1}.Run(ctx))
 	wantAnswers(t, must(Read{Replies: replies, Fallback: "fail", Voting: majority}.Run(ctx)), "a=N")
-	wantAnswers(t, must(Read{Replies: replies, Fallback: "fail", Voting: Voting{Rule: "any"}}.Run(ctx)), "a=Y")
+	wantAnswers(t, must(Read{Replies: replies, Fallback: "fail", Rule: "any"}.Run(ctx)), "a=Y")
 }
 
 func TestDocumentsAreCheckedAgainstThePrompt(t *testing.T) {

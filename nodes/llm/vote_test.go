@@ -52,8 +52,8 @@ func TestVoteRefusesMissingBallots(t *testing.T) {
 	wantError(t, err, "voter 1 answered b, and voter 2 did not")
 	_, err = Vote{Answers: []ir.Answers{voter("Y"), voter("YY")}, Voting: majority}.Run(t.Context())
 	wantError(t, err, "voter 2 answered b")
-	wantError(t, Vote{Answers: make([]ir.Answers, 2), Voting: Voting{Rule: "at_least", K: 3}}.Check(), "only 2 voters")
-	wantError(t, Vote{Answers: make([]ir.Answers, 2), Voting: Voting{Rule: "majority", K: 2}}.Check(), "go together")
+	wantError(t, Vote{Answers: make([]ir.Answers, 2), Rule: "at_least", K: 3}.Check(), "only 2 voters")
+	wantError(t, Vote{Answers: make([]ir.Answers, 2), Rule: "majority", K: 2}.Check(), "go together")
 }
 
 func TestAccepted(t *testing.T) {

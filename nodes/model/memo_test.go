@@ -51,7 +51,7 @@ func TestKeysAndStoredFormsArePinned(t *testing.T) {
 	chat[0].Sample, chat[0].Attempt = 2, 1
 	replies, err := server.Chat(ctx, chat, model.ChatOptions{MaxTokens: 9})
 	must(t, err)
-	want(t, "reply", replies[0], model.Reply{Text: "Yes", Finish: "stop", Usage: model.Usage{Tokens: 5, OutputTokens: 2}})
+	want(t, "reply", replies[0], model.Reply{Text: "Yes", Finish: "stop", Tokens: 5, OutputTokens: 2})
 	others, err := model.Call[struct{ N int }](ctx, local, model.Op{Name: "op", Options: object{"k": 1}, Weights: &model.Weights{
 		Base: "989185c5f3858a9e21fee99715531bac8a921175b71c8b555756ab2095d31f72", Files: map[string]string{"adapter": "00"},
 	}}, []model.Item{{Value: object{"text": "a <b>"}}})

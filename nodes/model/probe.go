@@ -48,7 +48,7 @@ func (s *server) probeRanking(ctx context.Context, j *job) error {
 	documents := [2]string{"The capital of France is Paris.", "London lies on the Thames, and has many parks."}
 	// The node's instruction may ask for something else, such as precedents.
 	o := s.role.scoreOptions(ScoreOptions{Instruction: "Given a question, retrieve passages that answer it"})
-	test := &job{Op: Op{Name: j.Name, Options: o}, inFlight: j.inFlight}
+	test := &job{Name: j.Name, Options: o, inFlight: j.inFlight}
 	var scores [2]float64
 	for i, document := range documents {
 		results, err := s.score(ctx, test, []item{{value: pairItem{query, document}}})

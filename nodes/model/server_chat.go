@@ -116,7 +116,7 @@ func (s *server) chat(ctx context.Context, j *job, it item) (result, error) {
 		Text: string(first.Message.Content), Reasoning: cmp.Or(first.Message.Reasoning, first.Message.ReasoningContent),
 		Finish: c.finish(o.MaxTokens), Model: c.Model, Fingerprint: c.Fingerprint,
 	}
-	return result{Usage: Usage{Tokens: c.Usage.Prompt, OutputTokens: c.Usage.Completion}, raw: mustJSON(reply)}, nil
+	return result{Tokens: c.Usage.Prompt, OutputTokens: c.Usage.Completion, raw: mustJSON(reply)}, nil
 }
 
 func (s *server) completeChat(ctx context.Context, j *job, o chatOptions, it item) (completion, error) {

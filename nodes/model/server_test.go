@@ -212,7 +212,7 @@ func TestNativeRoutes(t *testing.T) {
 	ollama.TopK, ollama.Thinking, ollama.MaxLength, ollama.Extra = new(20), new(true), 4096, `{"options":{"num_thread":1}}`
 	got, err := chatOnce(modeltest.Context(t), ollama)
 	must(t, err)
-	want(t, "reply", got, model.Reply{Text: "Yes", Reasoning: "Hm", Finish: "stop", Usage: model.Usage{Tokens: 3, OutputTokens: 2}})
+	want(t, "reply", got, model.Reply{Text: "Yes", Reasoning: "Hm", Finish: "stop", Tokens: 3, OutputTokens: 2})
 	sent := f.received()[len(f.received())-1].fields
 	want(t, "request", fmt.Sprint(sent["think"], sent["options"]), "true map[num_ctx:4096 num_predict:100 num_thread:1 seed:0 top_k:20]")
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"colieeflow/nodes/internal/qrhead"
 	"colieeflow/nodes/ir"
 	"colieeflow/nodes/model/modeltest"
 )
@@ -70,7 +69,7 @@ func TestQRHeadPutsTheBestCandidateLast(t *testing.T) {
 
 func TestQRHeadNeedsTheModelsOwnHeads(t *testing.T) {
 	role, requests := modeltest.Canned(t, `{"results": [{"scores": [[1, 2, 3]]}]}`)
-	n := QRHead{Ranking: leaseRanking, Queries: leaseQuery, Docs: leaseDocs, Settings: qrhead.Settings{Model: role}}
+	n := QRHead{Ranking: leaseRanking, Queries: leaseQuery, Docs: leaseDocs, Model: role}
 	for want, heads := range map[string]*ir.Heads{"no heads are published": nil, "another model": {Model: "other", Items: []ir.Head{{}}}} {
 		n.Heads = heads
 		if _, err := n.Run(modeltest.Context(t)); err == nil || !strings.Contains(err.Error(), want) {

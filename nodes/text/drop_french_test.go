@@ -58,7 +58,7 @@ func FuzzWithoutFrench(f *testing.F) {
 		if !utf8.ValidString(got) {
 			t.Fatalf("a character was split: %q", got)
 		}
-		for _, word := range strings.Fields(got) {
+		for word := range strings.FieldsSeq(got) {
 			var found bool
 			if _, text, found = strings.Cut(text, word); !found {
 				t.Fatalf("%q is not in the text, in this order", word)

@@ -21,7 +21,7 @@ func FuzzChecks(f *testing.F) {
 			"pairs":       func(c *checker) { c.pairs("case", queries, func(_, _ string) string { return "" }) },
 			"description": func(c *checker) { _ = description(t.Context(), c) }, // only a bad cutoff is an error
 		} {
-			c := &checker{Request: Request{Task: "3", File: "f"}, text: text}
+			c := &checker{Task: "3", File: "f", text: text}
 			check(c)
 			for _, problem := range c.Problems {
 				nodetest.WantBadInput(t, problem, "f:")

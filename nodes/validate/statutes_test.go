@@ -11,7 +11,6 @@ import (
 	"colieeflow/engine"
 	"colieeflow/nodes/ir"
 	"colieeflow/nodes/load"
-	"colieeflow/nodes/model"
 	"colieeflow/nodes/write"
 )
 
@@ -51,7 +50,7 @@ func expectFaults(t *testing.T, req Request, node engine.Node[ir.Text], name str
 
 func sampleRun(t *testing.T, file engine.NamedPath, year string) (questions ir.Docs, answers ir.Answers, ranking ir.Ranking) {
 	t.Helper()
-	questions, err := load.Questions{File: file, Riteval: load.Riteval{Language: "auto", Year: year}}.Run(t.Context())
+	questions, err := load.Questions{File: file, Language: "auto", Year: year}.Run(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -90,7 +89,7 @@ func TestTask4PastYear(t *testing.T) {
 }
 
 func TestDescription(t *testing.T) {
-	card := &write.ModelCard{Role: model.Role{Name: "tiny-embed", Homepage: "https://example.org/tiny-embed", Released: "2025-01-10"}}
+	card := &write.ModelCard{Name: "tiny-embed", Homepage: "https://example.org/tiny-embed", Released: "2025-01-10"}
 	node := write.System{Task: 3, Tag: "demo1", Models: []*write.ModelCard{card, card}, Explanation: "BM25 and a prompt."}
 	const block = "Task: 3\nRun tag: %s\n- Machine learning models:\ntiny-embed https://example.org/tiny-embed (2025-01-10)\n" +
 		"- External resources:\nnone\n- Explaination:\nBM25 and a prompt.\n"

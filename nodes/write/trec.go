@@ -24,5 +24,5 @@ func (n TREC) Check() error { return submission.CheckColumn(n.Tag) }
 func (n TREC) Run(context.Context) (ir.RunFile, error) {
 	var b strings.Builder
 	err := n.Ranking.WriteTREC(&b, n.Tag)
-	return ir.RunFile{Text: ir.Text{Data: b.String()}}, err
+	return ir.RunFile{Data: b.String()}, err
 }

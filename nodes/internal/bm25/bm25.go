@@ -34,7 +34,7 @@ type Settings struct {
 
 // Defaults returns the default settings.
 func Defaults() Settings {
-	return Settings{Options: lex.Options{Ngrams: []int{1}}, K1: 1.2, B: 0.75, Repeats: "all", Score: "auto"}
+	return Settings{Ngrams: []int{1}, K1: 1.2, B: 0.75, Repeats: "all", Score: "auto"}
 }
 
 // Rank returns each query's k best documents among its candidates, or among all

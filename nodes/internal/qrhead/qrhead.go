@@ -45,7 +45,7 @@ func (s Settings) Published() []ir.Head {
 
 // Parse reads heads written as LAYER-HEAD, with commas between them.
 func Parse(text string) (heads []ir.Head, err error) {
-	for _, word := range strings.Fields(strings.ReplaceAll(text, ",", " ")) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
 		layer, head, _ := strings.Cut(word, "-")
 		l, layerErr := strconv.ParseUint(layer, 10, 16)
 		h, headErr := strconv.ParseUint(head, 10, 16)

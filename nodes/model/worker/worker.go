@@ -28,8 +28,8 @@ var source embed.FS
 //go:embed requirements.txt
 var requirements []byte
 
-// pythons are the versions for which every pinned package has a wheel.
-const pythons = ">=3.11,<3.14"
+// pythonVersion is the version for which requirements.txt is resolved.
+const pythonVersion = "3.15"
 
 // ErrNoUV is returned when the environment must be made and uv is missing.
 var ErrNoUV = errors.New("local models need uv, which is not on PATH: install it with `pip install uv` or `brew install uv`, " +
@@ -98,7 +98,7 @@ func environment(ctx context.Context) (string, error) {
 	if err := os.RemoveAll(dir); err != nil {
 		return "", err
 	}
-	if err := uv(ctx, "venv", "--no-project", "--python", pythons, dir); err != nil {
+	if err := uv(ctx, "venv", "--no-project", "--python", pythonVersion, dir); err != nil {
 		return "", err
 	}
 	// Compiled ahead, the packages import several times faster where Python may not write beside them.

@@ -1,13 +1,10 @@
 """Groups sequences of like length, so that little of a batch is padding."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
 
 import torch
 
 from . import cpu
-
-T = TypeVar("T")
 
 
 def batch_tokens(device: torch.device) -> int:
@@ -25,7 +22,7 @@ def by_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
         start += size
 
 
-def in_batches(
+def in_batches[T](
     lengths: Sequence[int], device: torch.device, run: Callable[[list[int]], Sequence[T]], tokens: int | None = None
 ) -> list[T]:
     """Calls run on each batch of indices, and returns its results in the order of `lengths`."""

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -13,9 +13,6 @@ from transformers import MODEL_MAPPING, AutoModel
 
 from . import batching, cpu, loading, training
 from .protocol import Fatal, Json, Request
-
-T = TypeVar("T")
-M = TypeVar("M", bound=nn.Module)
 
 WEIGHTS = "trained.safetensors"
 
@@ -77,7 +74,7 @@ def trained(model: nn.Module) -> dict[str, nn.Parameter]:
     return {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
 
 
-def train(request: Request, model: nn.Module, examples: Sequence[T], loss: Callable[[list[T]], Tensor]) -> Json:
+def train[T](request: Request, model: nn.Module, examples: Sequence[T], loss: Callable[[list[T]], Tensor]) -> Json:
     """Trains a model whose encoder is called `words`, and saves the weights that changed."""
     tuning, weights = dict(request.options["tuning"]), trained(model)
     groups: list[Json] = [
@@ -89,7 +86,7 @@ def train(request: Request, model: nn.Module, examples: Sequence[T], loss: Calla
     return report | {"examples": len(examples)}
 
 
-def restore(request: Request, model: M) -> M:
+def restore[M: nn.Module](request: Request, model: M) -> M:
     weights = load_file(Path(request.weights, WEIGHTS))
     if weights.keys() != trained(model).keys():
         raise Fatal("the weights belong to another kind of model")

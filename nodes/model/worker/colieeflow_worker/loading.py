@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
@@ -11,23 +11,21 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 from . import hub
 from .protocol import Fatal, Request, Settings
 
-T = TypeVar("T")
-
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 _held: dict[Hashable, object] = {}
 
 
-def held(request: Request, load: Callable[[Request], T], *variant: Hashable) -> T:
+def held[T](request: Request, load: Callable[[Request], T], *variant: Hashable) -> T:
     """Returns load(request), kept until a request needs another model, loader or variant."""
     key = (request.model, request.weights, load, variant)
     if key not in _held:
         release()
         try:
             _held[key] = load(request)
-        except (Fatal, ImportError):
-            raise
         except Exception as error:
+            if isinstance(error, Fatal | ImportError):
+                raise
             raise Fatal(f"cannot load {request.model.name}: {type(error).__name__}: {error}") from error
     return cast(T, _held[key])
 

@@ -7,13 +7,11 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 
 from .protocol import Fatal, Json, Request
-
-T = TypeVar("T")
 
 CHECKPOINT_SECONDS = 60.0
 
@@ -64,7 +62,7 @@ class History:
         return {"before": self.losses[0][1], "after": loss, "best": update, "held_out_losses": self.losses}
 
 
-def fit(
+def fit[T](
     module: torch.nn.Module,
     examples: Sequence[T],
     loss: Callable[[list[T]], torch.Tensor],
