@@ -1,17 +1,17 @@
 """retrieve.maxsim against numpy and maxsim-cpu: 400 queries, 7,700 documents of about 12 chunks, top 200."""
 
+import json
 import os
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-import maxsim_cpu
 import numpy as np
 from numpy.typing import NDArray
 
 from embeddings import Embedder, embed
-from harness import Bench, Row, step_seconds, wall
+from harness import ROOT, Bench, Row, output, step_seconds, wall
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
@@ -47,9 +47,6 @@ class Texts:
     def part(self, start: int, end: int) -> Texts:
         starts = self.starts[start : end + 1]
         return Texts(self.vectors[starts[0] : starts[-1]], starts - starts[0])
-
-    def each(self) -> list[Floats]:
-        return np.split(self.vectors, self.starts[1:-1])
 
 
 def layout(texts: int) -> Ints:
@@ -96,14 +93,6 @@ def by_numpy(queries: Texts, docs: Texts, block: int) -> Floats:
     return scores.T
 
 
-def by_maxsim_cpu(query: Floats, docs: list[Floats]) -> Floats:
-    # Its wheel crashes on a query of many more values than this, for want of a BLAS.
-    rows = 12288 // query.shape[1]
-    parts = [maxsim_cpu.maxsim_scores_variable(query[i : i + rows], docs) for i in range(0, len(query), rows)]
-    scores: Floats = np.sum(parts, axis=0)
-    return scores
-
-
 def difference(run: str, scores: Floats) -> float:
     """Checks that a TREC run is the top K by scores, up to ties of 1e-5, and returns how far its scores are off."""
     query, doc, score = np.loadtxt(run.splitlines(), usecols=(0, 2, 4), unpack=True)
@@ -142,11 +131,9 @@ def compare(bench: Bench, work: str, texts: Texts, target: float) -> Row:
             for k in reversed(range(K, K + bench.repeats))
         ]
     ours, peers = min(turn[0] for turn in turns), {"numpy": min(turn[1] for turn in turns)}
-    # It takes one query at a time, so a few queries give its rate.
-    few, each = queries.each()[:4], docs.each()
-    seconds = wall(lambda: [by_maxsim_cpu(query, each) for query in few])
-    np.testing.assert_allclose(by_maxsim_cpu(few[0], each), scores[0], atol=1e-4)
-    peers["maxsim-cpu"] = seconds * len(queries.vectors) / sum(map(len, few))
+    peer = json.loads(output("uv", "run", "--script", ROOT / "bench" / "maxsim_peer.py", bench.scratch))
+    np.testing.assert_allclose(peer["scores"], scores[0], atol=1e-4)
+    peers["maxsim-cpu"] = peer["seconds"]
     off = difference(next((bench.scratch / "out").rglob("*.trec")).read_text(), scores)
     return Row(
         work, ours, peers, target, f"same top {K}, scores within {off:.0e}; the whole command, cold, {cold:.3g} s"
